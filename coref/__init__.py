@@ -1,0 +1,24 @@
+"""English coreference resolution.
+
+The names in ``__all__`` are the public interface; every other module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from coref.errors import CorefWarning, InputError
+
+if TYPE_CHECKING:
+    from coref.resolver import Resolver, load
+
+__version__ = "0.1.0"
+__all__ = ["CorefWarning", "InputError", "Resolver", "load"]
+
+# Imported on first use, so that `import coref` costs nothing and never loads torch.
+_LAZY = {"Resolver": "coref.resolver", "load": "coref.resolver"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    raise AttributeError(f"module 'coref' has no attribute {name!r}")
