@@ -65,6 +65,7 @@ class Document:
     sentences: tuple[Span, ...] = ()  # word ranges that cover every word
     turns: tuple[Turn, ...] = ()
     genre: str | None = None
+    scheme: str | None = None  # the convention of the labels: ontonotes, litbank, tne or gap
     syntax: Syntax | None = None
     char_clusters: Clusters | None = None  # None: unlabelled; (): labelled, nothing corefers
     char_mentions: tuple[Span, ...] | None = None  # given mentions: cluster exactly these
