@@ -1,0 +1,43 @@
+"""The options that say how input is read, shared by every command that reads documents."""
+
+import argparse
+import re
+
+from coref.formats.options import DEFAULTS, INPUT_FORMATS, LIMITS, ReadOptions, flag
+
+_MULTIPLES = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading input")
+    group.add_argument(
+        "--from",
+        dest="input_format",
+        choices=INPUT_FORMATS,
+        help="the input's format (default: told from its content)",
+    )
+    group.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="the input's encoding (default: UTF-8, UTF-16 or Windows-1252, told from its content)",
+    )
+    for limit, (what, unit) in LIMITS.items():
+        group.add_argument(
+            flag(limit),
+            type=_amount,
+            default=getattr(DEFAULTS, limit),
+            metavar="N",
+            help=f"the limit on {what}, in {unit} (default: {getattr(DEFAULTS, limit):,})",
+        )
+
+
+def reading_options(args: argparse.Namespace) -> ReadOptions:
+    limits = {limit: getattr(args, limit) for limit in LIMITS}
+    return ReadOptions(format=args.input_format, encoding=args.encoding, **limits)
+
+
+def _amount(text: str) -> int:
+    found = re.fullmatch(r"([1-9][0-9]*)([KMGT]?)", re.sub("[,_]", "", text).upper())
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an amount such as 500, 20M or 1G")
+    return int(found[1]) * _MULTIPLES[found[2]]

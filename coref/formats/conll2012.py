@@ -1,0 +1,278 @@
+"""CoNLL-2012 columns, and the dialects of LitBank, GUM and the reference scorer's tests."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from coref.document import Clusters, Document, Source, Span
+from coref.errors import CorefWarning, InputError
+from coref.formats.brackets import brackets_by_word
+from coref.formats.conventions import ESCAPES, NO_WORD, genre_of
+from coref.formats.decoding import TextInput
+
+_BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
+_END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)
+_PART = re.compile(r";\s*part\s+0*([0-9]+)$", re.IGNORECASE)
+_BRACKET = re.compile(r"(\(?)([0-9]+|[A-Za-z_]+-?[0-9]+(?:-[^()|\s]*)?)(\)?)\|?")
+_GUM_LABEL = re.compile(r"[a-z]+-([0-9]+)")
+_STANDARD_CELL = re.compile(r"(\(\d+\)?|\d+\))(\|(\(\d+\)?|\d+\)))*")
+_SEPARATOR = re.compile(r"[ \t]+")
+_NO_VALUE = frozenset(["-", "_", ""])
+# The word's column, by the number of columns; five or more is the shared task's layout.
+_WORD_COLUMN = {1: None, 2: 0, 3: 1, 4: 2, 5: 3}
+_SPEAKER_COLUMN = 9
+
+
+@dataclass(frozen=True)
+class Record:
+    """A document's lines as read."""
+
+    header: str
+    lines: list[str]
+    rows: list[int]  # each word's index in lines
+    cells: list[str]  # each word's coreference cell
+    clusters: Clusters = ()
+
+
+def read(source: TextInput) -> Iterator[Document | InputError]:
+    unnamed = 0
+    for block in _blocks(source):
+        if isinstance(block, InputError):
+            yield block
+            continue
+        first, header, lines, ended = block
+        name = _document_id(header)
+        if not name:
+            unnamed += 1
+            name = source.stem if unnamed == 1 else f"{source.stem}-{unnamed}"
+            header = f"#begin document ({_one_cell(name)})"  # or joined files would be one
+        try:
+            document = _parse(name, header, lines, source.path, first)
+        except InputError as error:
+            yield error
+            continue
+        if not ended:
+            cause = f"document {name!r} has no '#end document' line; the file may be cut short"
+            warnings.warn(f"{source.path}:{first}: {cause}", CorefWarning, stacklevel=2)
+        yield document
+
+
+def _blocks(source: TextInput) -> Iterator[tuple[int, str, list[str], bool] | InputError]:
+    """Each document's first line number, header and lines, and whether it was ended."""
+    limit = source.options.max_document_size
+    first, header, size = 0, "", 0
+    lines: list[str] | None = None  # None between documents
+    failed = False  # an error was reported: pass over the rest of its document
+    for number, line in source.lines():
+        if isinstance(line, InputError):
+            if not failed:
+                yield line
+            lines, failed = None, True
+        elif "#" in line and _BEGIN.match(line):
+            if lines is not None:
+                yield first, header, lines, False
+            first, header, lines, size, failed = number, line, [], 0, False
+        elif lines is None:
+            if not failed and line.strip() and not line.lstrip().startswith("#"):
+                cause = "this line is outside any document; '#begin document (NAME); part 000'"
+                yield InputError(f"{cause} must come before it", source.path, number)
+                failed = True
+        elif "#" in line and _END.match(line):
+            yield first, header, lines, True
+            lines = None
+        else:
+            size += len(line)
+            if size + number - first > limit:
+                raise source.options.exceeded("max_document_size", source.path, first)
+            if first + len(lines) + 1 < number:  # a long run of blank lines came as one
+                lines += [""] * (number - first - 1 - len(lines))
+            lines.append(line)
+    if lines is not None:
+        yield first, header, lines, False
+
+
+def _document_id(header: str) -> str:
+    """``name_0`` for part 000 of ``name``, as in jsonlines."""
+    name = _BEGIN.sub(r"\1", header).strip()
+    part = _PART.search(name)
+    name = (name[: part.start()] if part else name).rstrip("; \t")
+    if name.startswith("(") and name.endswith(")"):
+        name = name[1:-1]
+    return f"{name}_{part[1]}" if part else name
+
+
+def split_row(line: str, width: int = 0) -> list[str]:
+    """A row's cells. ``width`` is the number in the row before."""
+    if "\t" not in line:
+        cells = line.split(" ")
+        return [cell for cell in cells if cell] if "" in cells else cells
+    cells = line.split("\t")
+    if " " not in line and "" not in cells:
+        return cells
+    cells = [cell.strip(" ") for cell in cells]
+    if len(cells) == 3 and cells[0].isdigit() and " " not in cells[2]:
+        return cells  # GUM, where a word may be empty
+    filled = [cell for cell in cells if cell]
+    if len(cells) == width > 4 and cells[2].isdigit() and not cells[3] and cells[4]:
+        filled.insert(3, "")  # an empty word, not a run of tabs
+    if " " in filled[-1] or not (len(filled) > 3 and filled[1].isdigit() and filled[2].isdigit()):
+        filled = _SEPARATOR.split(line.strip(" \t"))  # tabs and spaces both separate
+    if not cells[-1] and len(filled) > 3:
+        last = filled[-1]
+        if len(filled) == 4 or not (last == "-" or _STANDARD_CELL.fullmatch(last)):
+            filled.append("")  # LitBank's empty last column, not a stray tab
+    return filled
+
+
+def _parse(name: str, header: str, lines: list[str], path: str, first: int) -> Document:
+    sentences: list[list[str]] = [[]]
+    speakers: list[str | None] = []
+    rows: list[int] = []
+    marks: list[str] = []
+    width, layout, column = 0, 0, None
+    for index, line in enumerate(lines):
+        if not line or line.isspace():
+            if sentences[-1]:
+                sentences.append([])
+            continue
+        cells = split_row(line, width)
+        if cells[0].startswith("#") and not _is_row(cells, width):
+            continue
+        if len(cells) != width:
+            if layout and layout != min(len(cells), 5):
+                cause = f"{len(cells)} columns, where the row before has {width}; mend the row"
+                raise InputError(cause, path, first + 1 + index)
+            width, layout = len(cells), min(len(cells), 5)
+            column = _WORD_COLUMN[layout]
+        if layout == 5 and not cells[2].isdigit():
+            cause = f"the third column should be a word number, not {cells[2][:40]!r}"
+            raise InputError(cause, path, first + 1 + index)
+        word = NO_WORD if column is None else cells[column]
+        sentences[-1].append(ESCAPES.get(word, word))
+        speaker = cells[_SPEAKER_COLUMN] if width > _SPEAKER_COLUMN + 1 else ""
+        speakers.append(None if speaker in _NO_VALUE else speaker)
+        rows.append(index)
+        marks.append(cells[-1])
+    clusters = _clusters(marks, rows, path, first + 1)
+    return Document.from_words(
+        name,
+        sentences,
+        speakers=speakers,
+        clusters=clusters,
+        genre=genre_of(name),
+        source=Source("conll", path, first, Record(header, lines, rows, marks, clusters)),
+    )
+
+
+def _is_row(cells: list[str], width: int) -> bool:
+    """Whether a line that starts with ``#`` is a word's row, not a comment."""
+    if len(cells) > 4:
+        return cells[0] != "#" and cells[1].isdigit() and cells[2].isdigit()
+    return len(cells) == width == 2 and (cells[1] in _NO_VALUE or bool(_brackets(cells[1])))
+
+
+@lru_cache(maxsize=4096)
+def _brackets(cell: str) -> tuple[tuple[str, bool, bool], ...] | None:
+    """Each bracket's label and whether it opens and closes; None for a malformed cell."""
+    brackets, position = [], 0
+    while position < len(cell):
+        found = _BRACKET.match(cell, position)
+        if not found or not (found[1] or found[3]):
+            return None
+        gum = _GUM_LABEL.match(found[2])  # person-3-Lord_Byron is cluster 3
+        brackets.append((gum[1] if gum else found[2], bool(found[1]), bool(found[3])))
+        position = found.end()
+    return tuple(brackets)
+
+
+def _clusters(cells: list[str], rows: list[int], path: str, offset: int) -> Clusters:
+    clusters: dict[str, list[Span]] = {}
+    opened: dict[str, list[int]] = {}
+    spellings: dict[str, str] = {}
+    for word, cell in enumerate(cells):
+        if cell in _NO_VALUE:
+            continue
+        line = offset + rows[word]
+        brackets = _brackets(cell)
+        if brackets is None:
+            cause = f"the last column should be like (1), (1, 1) or -, not {cell[:40]!r}"
+            raise InputError(cause, path, line)
+        # The reference scorer meets one-word mentions first. Its order of clusters decides
+        # which of them keeps a repeated mention.
+        for label, opens, _ in sorted(brackets, key=lambda bracket: not bracket[2]):
+            if opens and label not in clusters:
+                other = spellings.setdefault(label.lstrip("0"), label)
+                if other != label:
+                    cause = f"clusters {other} and {label} may or may not be one; renumber them"
+                    raise InputError(cause, path, line)
+                clusters[label], opened[label] = [], []
+        for label, opens, closes in brackets:
+            if opens:
+                opened[label].append(word)
+            if closes:
+                if not opened.get(label):
+                    cause = f"'{label})' closes a mention that no '({label}' opened"
+                    raise InputError(cause, path, line)
+                clusters[label].append(Span(opened[label].pop(), word + 1))
+    if unclosed := [(words[0], label) for label, words in opened.items() if words]:
+        word, label = min(unclosed)
+        cause = f"'({label}' is never closed; add '{label})' on the mention's last word"
+        raise InputError(cause, path, offset + rows[word])
+    return tuple(tuple(sorted(spans)) for spans in clusters.values())
+
+
+def write(document: Document, predicted: bool) -> str:
+    source = document.source
+    record = source.record if source and source.format == "conll" else None
+    if record is None or len(record.rows) != len(document.word_chars):
+        header, lines = _new_lines(document)
+    else:
+        header, lines = record.header, _updated_lines(document, record)
+    return "\n".join([header, *lines, "#end document\n"])
+
+
+def _cells(document: Document) -> dict[int, str]:
+    return {
+        word: "|".join(f"{'(' * b.opens}{b.cluster}{')' * b.closes}" for b in brackets)
+        for word, brackets in brackets_by_word(document).items()
+    }
+
+
+def _updated_lines(document: Document, record: Record) -> list[str]:
+    if document.clusters == record.clusters and all(
+        cell in _NO_VALUE or _STANDARD_CELL.fullmatch(cell) for cell in record.cells
+    ):
+        return record.lines
+    blanks = Counter(cell for cell in record.cells if cell in _NO_VALUE)
+    blank = max(blanks, key=blanks.__getitem__, default="-")
+    cells, lines = _cells(document), list(record.lines)
+    for word, (row, old) in enumerate(zip(record.rows, record.cells, strict=True)):
+        before = lines[row].rstrip(" \t" if old else " ").removesuffix(old)
+        new = cells.get(word, old if old in _NO_VALUE else blank)
+        lines[row] = before + (new or ("" if before.endswith("\t") else "-"))
+    return lines
+
+
+def _new_lines(document: Document) -> tuple[str, list[str]]:
+    numbered = re.fullmatch(r"(.+)_(0|[1-9][0-9]{0,2})", document.id, re.DOTALL)
+    name, part = (numbered[1], int(numbered[2])) if numbered else (document.id, 0)
+    name = re.sub(r"[^\S ]|\0", "_", name)
+    column = re.sub("^#", "_", _one_cell(name))  # not a comment
+    cells, lines = _cells(document), []
+    tags = document.syntax.tags if document.syntax else ("-",) * len(document.words)
+    for start, end in document.sentences:
+        for word in range(start, end):
+            form, tag = _one_cell(document.words[word]), _one_cell(tags[word])
+            speaker = _one_cell(document.speakers[word] or "-")
+            row = [column, str(part), str(word - start), form, tag, "-", "-", "-", "-", speaker]
+            lines.append("\t".join([*row, "*", cells.get(word, "-")]))
+        lines.append("")
+    return f"#begin document ({name}); part {part:03d}", lines
+
+
+def _one_cell(text: str) -> str:
+    """Other programs split rows at any white space."""
+    return re.sub(r"[\s\0\ufeff]", "_", text) or NO_WORD

@@ -1,0 +1,75 @@
+"""Telling a file's format from how it begins."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from coref.errors import InputError
+
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*("(\\.|[^"\\])*"\s*:|\}\s*[,\]\n]|\}\Z)|\s*\[\s*\]\s*\Z')
+_JSON_ROW = re.compile(r"""\s*\{\s*["']\w+["']\s*:""")
+_CONLL_HEADER = re.compile(
+    r"#\s*begin document\s*(\S*\s*$|\()|#\s*(?i:begin document\s*\(.*\);\s*part)"
+)
+_CONLL_ROW = re.compile(r"\S+\s+\d+\s+\d+\s.*\s([-_]|[(|\d]*\(\d[()|\d]*|\d+\)[()|\d]*)\s*$")
+_CONLLU_COMMENT = re.compile(r"#\s*(newdoc( id\s*=|\s*$)|(sent_id|global\.\w+)\s*=)")
+_CONLLU_ROW = re.compile(
+    r"\d+([-.]\d+)?((\t[^\t]*){7,}|( +\S+){5} +(\d+|_)( +\S+){2} +\S*[_=]\S*)$"
+)
+_GAP_HEADER = re.compile(r'(^|[\t,;])[" ]*pronoun[-_ ]offset[" ]*[\t,;]', re.IGNORECASE)
+_GAP_ROW = re.compile(r"\t(he|him|his|she|her|hers)\t\d+\t|^\S+(\t(true|false)){2}$", re.IGNORECASE)
+_ENDINGS = {".jsonl": "json", ".jsonlines": "json", ".json": "json", ".conllu": "conllu"}
+_SAMPLE_LINES, _SAMPLE_WIDTH = 200, 2000
+
+
+def detect_format(head: str, path: str) -> str:
+    """``text``, ``conll``, ``conllu`` or ``json``, whose records each show their own format.
+
+    Content decides. A name's ending only keeps a damaged file from passing as prose.
+    """
+    if _JSON_START.match(head):
+        return "json"
+    lines = [line.strip()[:_SAMPLE_WIDTH] for line in re.split(r"[\r\n]+", head, maxsplit=5000)]
+    lines = [line for line in lines if line][:_SAMPLE_LINES]
+    rows = [line for line in lines if not line.startswith("#")]
+    opening = lines[: lines.index(rows[0]) + 3] if rows else lines  # room for a title
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return 2 * sum(bool(pattern.match(row)) for row in rows) > len(rows)
+
+    if any(_CONLL_HEADER.match(line) for line in opening):
+        return "conll"
+    if any(_GAP_HEADER.search(line) for line in lines[:10]) or (
+        rows and all(_GAP_ROW.search(row) for row in rows[:3])
+    ):
+        raise InputError(
+            "is a GAP file, which labels pronoun–name pairs, not clusters; "
+            "use `coref gap score` or `coref gap predict`",
+            path,
+        )
+    if mostly(_JSON_ROW) or (len(rows) > 1 and all(map(_JSON_ROW.match, rows[1:]))):
+        return "json"
+    if any(_CONLLU_COMMENT.match(line) for line in opening):
+        return "conllu"
+    if mostly(_CONLL_ROW) or any(line == "#end document" for line in lines[-1:]):
+        return "conll"
+    if mostly(_CONLLU_ROW):
+        return "conllu"
+    ending = Path(path.lower().removesuffix(".gz")).suffix
+    if ending.endswith(("conll", "_skel")):
+        return "conll"
+    if ending in _ENDINGS:
+        return _ENDINGS[ending]
+    if rows and (ending in (".csv", ".tsv") or _is_table(rows)):
+        raise InputError(
+            "is a table, but not CoNLL or CoNLL-U; give its texts as jsonl, "
+            "or use --from text to read it all as prose",
+            path,
+        )
+    return "text"
+
+
+def _is_table(rows: list[str]) -> bool:
+    """Whether nearly every line has the same three or more tab-separated cells."""
+    widths = Counter(len(re.findall(r"\t+", row)) + 1 for row in rows)
+    return any(width > 2 and count >= max(3, 0.8 * len(rows)) for width, count in widths.items())

@@ -1,0 +1,139 @@
+"""The value of CorefUD's ``Entity`` attribute: ``(e1-person-2``, ``e1)``, ``(e5[1/2]-…``."""
+
+import re
+from dataclasses import dataclass, field
+
+from coref.document import Clusters, Document, Span, Syntax
+from coref.errors import InputError
+from coref.formats.brackets import brackets_by_word
+
+DEFAULT_ENTITY_FIELDS = "eid-etype-head-other"
+
+_BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
+_PIECE = re.compile(r"(.+)\[([0-9]{1,4})/([0-9]{1,4})\]")
+
+
+@dataclass
+class _Mention:
+    line: int
+    head: int | None  # a 1-based position among its nodes
+    pieces: int
+    nodes: list[range] = field(default_factory=list)  # one range for each piece closed so far
+
+
+class EntityReader:
+    """Collects a document's mentions, one node (a word or an empty node) at a time."""
+
+    def __init__(self, fields: str, path: str) -> None:
+        self.fields = fields
+        self._names = fields.split("-")
+        self._path = path
+        self._words: list[int | None] = []  # each node's word
+        self._clusters: dict[str, list[_Mention]] = {}
+        self._open: dict[str, list[tuple[_Mention, int]]] = {}
+        self._zeros = self._discontinuous = 0
+
+    def add(self, value: str | None, word: int | None, line: int) -> None:
+        self._words.append(word)
+        position = 0
+        while value and position < len(value):
+            found = _BRACKET.match(value, position)
+            if not found or not (found[1] or found[3]):
+                cause = f"Entity should be like (e1), (e1 or e1), not {value[:60]!r}"
+                raise InputError(cause, self._path, line)
+            position = found.end()
+            values = found[2].split("-")
+            fields = dict(zip(self._names, values, strict=False))
+            label = fields.get("eid") or fields.get("GRP") or values[0]
+            if found[1]:
+                mention = self._mention(label, fields.get("head"), line)
+                self._open.setdefault(label, []).append((mention, len(self._words) - 1))
+            if found[3]:
+                if not self._open.get(label):
+                    cause = f"'{label})' closes a mention that no '({label}' opened"
+                    raise InputError(cause, self._path, line)
+                mention, start = self._open[label].pop()
+                mention.nodes.append(range(start, len(self._words)))
+
+    def _mention(self, label: str, head: str | None, line: int) -> _Mention:
+        """The mention that an opening bracket starts or continues."""
+        piece = _PIECE.fullmatch(label)
+        entity, index, pieces = (piece[1], int(piece[2]), int(piece[3])) if piece else (label, 1, 1)
+        cluster = self._clusters.setdefault(entity, [])
+        if index == 1 <= pieces:
+            if head and not re.fullmatch(r"[1-9][0-9]{0,8}", head):
+                cause = f"the head of '({label}' should be a position, not {head[:20]!r}"
+                raise InputError(f"{cause}; check '# global.Entity'", self._path, line)
+            cluster.append(_Mention(line, int(head) if head else None, pieces))
+            return cluster[-1]
+        for mention in reversed(cluster):
+            if index <= pieces == mention.pieces and len(mention.nodes) == index - 1:
+                return mention
+        raise InputError(f"'({label}' does not follow the piece before it", self._path, line)
+
+    def finish(self) -> tuple[Clusters, dict[Span, int]]:
+        """The clusters in words, and the head word of each mention that states one."""
+        clusters, heads = [], {}
+        for entity, mentions in self._clusters.items():
+            spans = []
+            for mention in mentions:
+                if len(mention.nodes) != mention.pieces:
+                    cause = f"'({entity}' is never closed; add '{entity})' on its last word"
+                    if mention.pieces > 1:
+                        cause = f"this mention of {entity} lacks one of its {mention.pieces} pieces"
+                    raise InputError(cause, self._path, mention.line)
+                nodes = [self._words[node] for piece in mention.nodes for node in piece]
+                words = [word for word in nodes if word is not None]
+                if mention.head and mention.head > len(nodes):
+                    cause = f"the head of '({entity}' is word {mention.head} of only {len(nodes)}"
+                    raise InputError(cause, self._path, mention.line)
+                if not words:
+                    self._zeros += 1
+                    continue
+                self._discontinuous += mention.pieces > 1
+                spans.append(Span(min(words), max(words) + 1))
+                if mention.head and (head := nodes[mention.head - 1]) is not None:
+                    heads[spans[-1]] = head
+            if spans:
+                clusters.append(tuple(sorted(spans)))
+        return tuple(clusters), heads
+
+    def losses(self) -> list[str]:
+        """What spans of words could not hold."""
+        counts = {
+            "zero mentions left out, since they have no words": self._zeros,
+            "discontinuous mentions read from their first word to their last": self._discontinuous,
+        }
+        return [f"{what}: {count}" for what, count in counts.items() if count]
+
+
+def entity_values(document: Document, prefix: str) -> dict[int, str]:
+    """Each word's ``Entity`` value, in the default fields; ids are ``prefix`` and a number."""
+    return {
+        word: "".join(
+            f"({prefix}{cluster + 1}{_head(document, mention)}{')' * closes}"
+            if opens
+            else f"{prefix}{cluster + 1})"
+            for cluster, mention, opens, closes in brackets
+        )
+        for word, brackets in brackets_by_word(document).items()
+    }
+
+
+def _head(document: Document, mention: Span) -> str:
+    """An empty type and the head's position: as stated, else from the tree, else nothing."""
+    stated = document.char_heads.get(document.char_span(mention))
+    if stated and (words := document.word_span(stated)):
+        head = words.start
+    elif document.syntax:
+        head = mention_head(document.syntax, mention)
+    else:
+        return ""
+    return f"--{head - mention.start + 1}" if mention.start <= head < mention.end else ""
+
+
+def mention_head(syntax: Syntax, mention: Span) -> int:
+    """The first word, punctuation aside, that depends on nothing else in the mention."""
+    words = range(*mention)
+    tops = [word for word in words if syntax.heads[word] == word or syntax.heads[word] not in words]
+    return min(tops or words, key=lambda word: syntax.labels[word] == "punct")
