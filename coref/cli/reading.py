@@ -2,7 +2,10 @@
 
 import argparse
 import re
+from collections.abc import Iterable
+from pathlib import Path
 
+from coref.errors import InputError
 from coref.formats.options import DEFAULTS, INPUT_FORMATS, LIMITS, ReadOptions, flag
 
 _MULTIPLES = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
@@ -34,6 +37,14 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def reading_options(args: argparse.Namespace) -> ReadOptions:
     limits = {limit: getattr(args, limit) for limit in LIMITS}
     return ReadOptions(format=args.input_format, encoding=args.encoding, **limits)
+
+
+def refuse_overwrite(files: Iterable[Path], output: Path | None) -> None:
+    """Raise if the output file is one of the inputs, under whatever name."""
+    if output is not None and output.is_file():
+        for path in files:
+            if str(path) != "-" and path.exists() and path.samefile(output):
+                raise InputError("is both input and output; write to another file", output)
 
 
 def _amount(text: str) -> int:

@@ -28,6 +28,13 @@ def is_jsonlines(record: JsonObject) -> bool:
     return "sentences" in record and ("doc_key" in record or "text" not in record)
 
 
+def has_unread_predictions(document: Document) -> bool:
+    read = document.source.record if document.source else None
+    return (
+        isinstance(read, Record) and read.key == "clusters" and "predicted_clusters" in read.fields
+    )
+
+
 def parse(record: JsonObject, default_id: str, path: str, line: int, response: bool) -> Document:
     if "sentences" not in record:
         raise InputError(f'the record has no "sentences" key, only {shown(list(record))}')
