@@ -1,7 +1,10 @@
 """``coref score``: score a response against a key."""
 
 import argparse
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +23,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_scoring_options(parser)
 
 
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Reading makes a tuple a word and no cycles; looking for some adds a third to the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@without_garbage_collection()
 def run(args: argparse.Namespace) -> None:
     options = reading_options(args)
     keys = read_documents([args.key], options)

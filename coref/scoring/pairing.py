@@ -13,7 +13,9 @@ def pair_documents(
     keys: Iterable[Document], responses: Iterable[Document]
 ) -> list[tuple[Document, Document]]:
     """Each key with its response, in the keys' order. A missing response has no clusters."""
-    keys, responses = list(keys), list(responses)
+    keys = list(keys)
+    # An empty file reads as an empty text, and is a response without documents.
+    responses = [r for r in responses if r.char_clusters is not None or r.text.strip()]
     if not keys:
         raise InputError("the key has no documents, so there is nothing to score")
     for side, documents in (("key", keys), ("response", responses)):

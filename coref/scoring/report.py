@@ -27,6 +27,15 @@ class Report:
     documents: tuple[DocumentScores, ...]
     signature: str
 
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Report:
+        """The inverse of ``to_json(per_document=True)``."""
+        documents = (
+            DocumentScores(part["id"], part["genre"], scores_from_json(part))
+            for part in record["documents"]
+        )
+        return cls(tuple(documents), record["signature"])
+
     @cached_property
     def totals(self) -> Scores:
         return Scores.total(document.scores for document in self.documents)
@@ -86,6 +95,11 @@ class Report:
             totals += f"  (95% interval {low:.2f} to {high:.2f})"
         footer = f"Documents: {len(self.documents):,}\nSignature: {self.signature}"
         return "\n\n".join([*blocks, totals, footer])
+
+
+def scores_from_json(record: dict[str, Any]) -> Scores:
+    parts = [(record | record["blanc"])[name] for name in Scores._fields]
+    return Scores.from_row([float(n) for p in parts for n in (*p["recall"], *p["precision"])])
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
