@@ -10,7 +10,7 @@ class Pronoun(NamedTuple):
     form: Literal["subject", "object", "plain", "possessive", "independent", "reflexive"]
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
@@ -55,26 +55,28 @@ PRONOUNS = {
     "themself": Pronoun(3, "they", "reflexive"),
 }
 
-DEMONSTRATIVES = _set("this that these those")
-RELATIVES = _set("who whom whose which where when")
+DEMONSTRATIVES = word_set("this that these those")
+RELATIVES = word_set("who whom whose which where when")
 # Words that point at something without describing it.
-PRO_FORMS = DEMONSTRATIVES | RELATIVES | _set("here there then one 's 'em em ya y'all")
+PRO_FORMS = DEMONSTRATIVES | RELATIVES | word_set("here there then one 's 'em em ya y'all")
 # A phrase that opens with one of these picks out nobody in particular.
-QUANTIFIERS = _set(
+QUANTIFIERS = word_set(
     """every each any no none neither either whoever whatever what which whichever
     someone somebody something anyone anybody anything everyone everybody everything
     nobody nothing many most few several some such more less other others"""
 )
-ARTICLES = _set("a an the")
-DETERMINERS = ARTICLES | DEMONSTRATIVES | _set("another both all some every each any no")
-PREPOSITIONS = _set(
+ARTICLES = word_set("a an the")
+DETERMINERS = ARTICLES | DEMONSTRATIVES | word_set("another both all some every each any no")
+PREPOSITIONS = word_set(
     """of in on at to for from with by about as into onto over under through between among
     against without within after before during near like behind beside across around upon
     toward towards until since"""
 )
-CONJUNCTIONS = _set("and or nor &")
-TITLES = _set("mr mrs ms miss dr sir lady lord madame monsieur mme professor prof st aunt uncle")
-POSSESSIVE_MARKS = _set("'s '")
+CONJUNCTIONS = word_set("and or nor &")
+TITLES = word_set(
+    "mr mrs ms miss dr sir lady lord madame monsieur mme professor prof st aunt uncle"
+)
+POSSESSIVE_MARKS = word_set("'s '")
 
 
 def folded(word: str) -> str:

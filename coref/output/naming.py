@@ -64,7 +64,12 @@ def short_name(document: Document, span: Span) -> str:
     """A mention on one line, without its asides, clauses and possessive mark."""
     phrase = analyse(document, span)
     start, end = document.char_span(phrase.core) if phrase else span
-    return " ".join(document.text[max(start, span[0]) : min(end, span[1])].split())
+    return one_line(document.text[max(start, span[0]) : min(end, span[1])])
+
+
+def one_line(text: str) -> str:
+    """Text without the line breaks of hard wrapping."""
+    return " ".join(re.sub(r"(?<=\w[-\xad])\r?\n\s*", "", text).split())
 
 
 def cluster_name(document: Document, cluster: Sequence[Span], naming: int) -> str:
@@ -117,6 +122,11 @@ def analyse(document: Document, span: Span) -> Phrase | None:
     return Phrase(kind, words, head, _trimmed(document, core, head))
 
 
+def spelling(document: Document, word: int) -> str:
+    """A word as the lexicon spells it, or "" if there is no such word."""
+    return folded(document.words[word]) if 0 <= word < len(document.words) else ""
+
+
 def tag(document: Document, word: int) -> str:
     """A word's Penn tag, or "" if there is no parse or no such word."""
     syntax = document.syntax
@@ -163,7 +173,8 @@ def _is_possessive_mark(document: Document, start: int, word: int) -> bool:
     if mark == "'":  # or a closing quotation mark
         opened = any(document.words[i] in ("'", "‘", "`") for i in range(start, word))
         return not opened and folded(document.words[word - 1]).endswith("s")
-    return mark == "'s"
+    # In "McDonald's sells fries" the mark is part of the name.
+    return mark == "'s" and tag(document, word + 1) not in ("VBZ", "VBD", "MD")
 
 
 def _is_capitalised(word: str) -> bool:
@@ -279,6 +290,8 @@ def _core_end(document: Document, words: Span, head: int) -> int:
     for i in range(head + 1, words.end):
         word = folded(text[i])
         spaced_dash = word == "-" and document.word_chars[i - 1].end < document.word_chars[i].start
+        if word in (":", "–") and text[i - 1].isdigit() and spelling(document, i + 1).isdigit():
+            continue
         if (
             word in _BREAKS
             or word in lexicon.RELATIVES

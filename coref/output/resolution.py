@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
+from typing import Any
 
 from coref.document import Document, Span
 from coref.errors import InputError
+from coref.formats import jsonl
+from coref.formats.json_records import dump_line
+from coref.output import html
+from coref.output.edits import Rewrite
 from coref.output.naming import cluster_name, naming_mention, with_words
+from coref.output.rewrite import rewrite
+from coref.text.parse import Parser
+
+# For JSON that does not state its model's threshold, such as the command's output.
+EVEN_ODDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,12 @@ class Cluster:
     mentions: tuple[Mention, ...]
     naming: int
 
+    def __iter__(self) -> Iterator[Mention]:
+        return iter(self.mentions)
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
     def __repr__(self) -> str:
         return f"Cluster({self.name!r}: {_first([m.text for m in self.mentions], 6)})"
 
@@ -50,12 +67,13 @@ class Resolution:
         threshold: float = 0.0,
         *,
         naming: Sequence[int] | None = None,
+        names: Sequence[str] | None = None,
     ) -> None:
         """Wrap a document whose ``char_clusters`` are the result.
 
-        ``probabilities`` has one entry a mention (default: all 1), and ``naming`` one a
-        cluster (default: chosen here). ``threshold`` is the least probability at which
-        resolved text replaces a mention, unless the caller gives another.
+        ``probabilities`` has one entry a mention (default: all 1), and ``naming`` and
+        ``names`` one a cluster (default: chosen here). ``threshold`` is the least probability
+        at which resolved text replaces a mention, unless the caller gives another.
         """
         spans = document.char_clusters or ()
         if probabilities is None:
@@ -63,9 +81,12 @@ class Resolution:
         if [len(row) for row in probabilities] != [len(cluster) for cluster in spans]:
             raise InputError("probabilities must have one number for each mention of clusters")
         self.document = document
-        self.probabilities = tuple(tuple(map(float, row)) for row in probabilities)
+        self.probabilities = tuple(
+            tuple(checked_probability(p, "a probability") for p in row) for row in probabilities
+        )
         self.threshold = checked_probability(threshold, "threshold")
         self._naming = None if naming is None else tuple(naming)
+        self._names = None if names is None else tuple(names)
 
     @property
     def id(self) -> str:
@@ -86,7 +107,8 @@ class Resolution:
                 Mention(self.text[start:end], start, end, probability)
                 for (start, end), probability in zip(spans, row, strict=True)
             )
-            clusters.append(Cluster(cluster_name(document, spans, naming), mentions, naming))
+            name = self._names[index] if self._names else cluster_name(document, spans, naming)
+            clusters.append(Cluster(name, mentions, naming))
         return tuple(clusters)
 
     def above(self, min_probability: float) -> Resolution:
@@ -125,6 +147,84 @@ class Resolution:
         }
         return replace(self.document, char_clusters=self.document.char_clusters or (), extra=extra)
 
+    def resolved_text(
+        self,
+        *,
+        min_probability: float | None = None,
+        noun_phrases: bool = False,
+        protect: Iterable[tuple[int, int]] = (),
+    ) -> str:
+        """The text with pronouns replaced by names; ``rewrite`` explains the options."""
+        return self.rewrite(
+            min_probability=min_probability, noun_phrases=noun_phrases, protect=protect
+        ).text
+
+    def rewrite(
+        self,
+        *,
+        min_probability: float | None = None,
+        noun_phrases: bool = False,
+        protect: Iterable[tuple[int, int]] = (),
+    ) -> Rewrite:
+        """The resolved text, with its edits and a map of offsets both ways.
+
+        Mentions less likely than ``min_probability`` (default: ``threshold``) stay, and so do
+        the characters in ``protect``. ``noun_phrases`` replaces "the painter" as well as "she".
+        """
+        least = self.threshold if min_probability is None else min_probability
+        checked_probability(least, "min_probability")
+        return rewrite(self._parsed, self.clusters, least, noun_phrases, protect)
+
+    def to_html(self, gold: Iterable[Iterable[tuple[int, int]]] | None = None) -> str:
+        """A self-contained page. Gold clusters of character spans mark wrong and missed links."""
+        key = None if gold is None else tuple(tuple(Span(*s) for s in spans) for spans in gold)
+        return html.page_head(self.id) + html.page_part(self, key) + html.page_tail()
+
+    def to_json(self) -> str:
+        """One line of the jsonl format, with the words and trees that resolved text needs."""
+        record = json.loads(jsonl.write(self.annotated(), predicted=False))
+        record["probabilities"] = self.probabilities  # rounding could cross the threshold
+        record[jsonl.KEY] |= {
+            "naming": [cluster.naming for cluster in self.clusters],
+            "threshold": self.threshold,
+        }
+        return dump_line(record).rstrip("\n")
+
+    @classmethod
+    def from_json(cls, line: str | bytes | Mapping[str, Any]) -> Resolution:
+        """Restore ``to_json()``'s result or a line of ``--to jsonl``, as text or decoded."""
+        try:
+            record = json.loads(line) if isinstance(line, str | bytes) else line
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"a result should be one JSON object: {error}") from None
+        if not isinstance(record, Mapping) or record.get("clusters") is None:
+            raise InputError('a result should be a JSON object with "text" and "clusters"')
+        document = jsonl.parse(dict(record), "text", "<json>", 1)
+        sizes = [len(cluster) for cluster in document.char_clusters or ()]
+        own = record.get(jsonl.KEY) or {}
+        rows, names, naming = record.get("probabilities"), record.get("names"), own.get("naming")
+        for key, values, kind in (
+            ("probabilities", rows, list),
+            ("names", names, str),
+            ("naming", naming, int),
+        ):
+            fits = isinstance(values, list) and [type(v) for v in values] == [kind] * len(sizes)
+            if values is not None and not fits:
+                raise InputError(f'"{key}" should have one {kind.__name__} for each cluster')
+        if naming and not all(0 <= i < size for i, size in zip(naming, sizes, strict=True)):
+            raise InputError('"naming" should hold the index of a mention in each cluster')
+        return cls(document, rows, own.get("threshold", EVEN_ODDS), naming=naming, names=names)
+
+    @cached_property
+    def _parsed(self) -> Document:
+        """The document with a parse, which a result read from a file may lack."""
+        if self.document.syntax or not self.document.char_clusters:
+            return self.document
+        return next(_bundled_parser().parse([self.document]))
+
+    def _repr_html_(self) -> str:
+        return html.fragment(self)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Resolution):
             return NotImplemented
@@ -142,6 +242,11 @@ def checked_probability(value: float, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
     return float(value)
+
+
+@cache
+def _bundled_parser() -> Parser:
+    return Parser()
 
 
 def _naming(document: Document, spans: Sequence[Span], row: Sequence[float]) -> int:
