@@ -50,7 +50,7 @@ def read(source: TextInput) -> Iterator[Document | InputError]:
             name = source.stem if unnamed == 1 else f"{source.stem}-{unnamed}"
             header = f"#begin document ({_one_cell(name)})"  # or joined files would be one
         try:
-            document = _parse(name, header, lines, source.path, first)
+            document = parse(name, header, lines, source.path, first)
         except InputError as error:
             yield error
             continue
@@ -127,7 +127,7 @@ def split_row(line: str, width: int = 0) -> list[str]:
     return filled
 
 
-def _parse(name: str, header: str, lines: list[str], path: str, first: int) -> Document:
+def parse(name: str, header: str, lines: list[str], path: str, first: int) -> Document:
     sentences: list[list[str]] = [[]]
     speakers: list[str | None] = []
     rows: list[int] = []
