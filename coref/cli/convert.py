@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     if args.to != "jsonlines":
         documents = _noting_predictions(documents)
     if args.to in WORD_FORMATS:
-        documents = _with_words(documents, args.parser)
+        documents = _with_words(documents, args.to, args.parser)
     with open_output(args.output) as stream:
         write_documents(documents, args.to, stream, predicted=args.predicted and args.to != "jsonl")
 
@@ -49,11 +49,12 @@ def _noting_predictions(documents: Iterable[Document]) -> Iterator[Document]:
         yield document
 
 
-def _with_words(documents: Iterable[Document], name: str | None) -> Iterator[Document]:
-    """Tokenise raw text. The parser loads only if there is some."""
+def _with_words(documents: Iterable[Document], format: str, name: str | None) -> Iterator[Document]:
+    """Find words and sentences where the input has none. Only then does the parser load."""
     parser, moved = None, 0
     for document in documents:
-        if not document.word_chars and document.text.strip():
+        as_read = document.source is not None and document.source.format == format
+        if not document.sentences and document.text.strip() and not as_read:
             from coref.text.parse import Parser
 
             parser = parser or Parser(name)

@@ -9,7 +9,7 @@ from typing import TextIO
 from coref.document import Document, Source
 from coref.errors import InputError
 from coref.formats import conll2012, jsonl, jsonlines
-from coref.formats.decoding import STDIN, TextInput, open_text
+from coref.formats.decoding import TextInput, open_text
 from coref.formats.detection import detect_format
 from coref.formats.json_records import read_objects
 from coref.formats.options import DEFAULTS, INPUT_FORMATS, OUTPUT_FORMATS, ReadOptions
@@ -37,7 +37,10 @@ def input_files(paths: Iterable[str | Path]) -> list[Path]:
     A folder gives all the files beneath it, sorted, but for hidden ones.
     """
     files = []
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+    for given in [paths] if isinstance(paths, str | Path) else paths:
+        if given == "":  # an unset shell variable, which would mean the working directory
+            raise InputError("an input path is empty")
+        path = Path(given)
         try:
             if str(path) != "-" and path.is_dir():
                 found = list(_walk(path, frozenset()))
@@ -95,8 +98,7 @@ def read_records(
 def _read(source: TextInput) -> Iterator[Document | InputError]:
     format = source.options.format or detect_format(source.head, source.path)
     if format == "text":
-        name = source.stem if source.path == STDIN else Path(source.path).as_posix()
-        yield Document(name, source.text(), source=Source("text", source.path))
+        yield Document(source.name, source.text(), source=Source("text", source.path))
     elif format == "conll":
         yield from conll2012.read(source)
     elif format == "conllu":

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, groupby, pairwise, repeat, starmap
 
-from coref.document import Clusters, Document, Source, Span
+from coref.document import Clusters, Document, Source, Span, Turn
 from coref.errors import CorefWarning, InputError
 from coref.formats.brackets import brackets_by_word
-from coref.formats.conventions import ESCAPES, NO_WORD, genre_of
+from coref.formats.conventions import ESCAPES, NO_WORD, genre_of, sentences_of
 from coref.formats.decoding import TextInput
 
 _BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
@@ -22,8 +23,8 @@ _STANDARD_CELL = re.compile(r"(\(\d+\)?|\d+\))(\|(\(\d+\)?|\d+\)))*")
 _SEPARATOR = re.compile(r"[ \t]+")
 _NO_VALUE = frozenset(["-", "_", ""])
 # The word's column, by the number of columns; five or more is the shared task's layout.
-_WORD_COLUMN = {1: None, 2: 0, 3: 1, 4: 2, 5: 3}
-_SPEAKER_COLUMN = 9
+_WORD_COLUMN = {1: 0, 2: 0, 3: 1, 4: 2, 5: 3}
+_SPEAKER = 9
 
 
 @dataclass(frozen=True)
@@ -67,20 +68,20 @@ def _blocks(source: TextInput) -> Iterator[tuple[int, str, list[str], bool] | In
     lines: list[str] | None = None  # None between documents
     failed = False  # an error was reported: pass over the rest of its document
     for number, line in source.lines():
-        if isinstance(line, InputError):
-            if not failed:
+        if not isinstance(line, str):
+            if not failed or _BEGIN.match(line.text):
                 yield line
             lines, failed = None, True
-        elif "#" in line and _BEGIN.match(line):
+        elif (comment := line.lstrip()[:1] == "#") and _BEGIN.match(line):
             if lines is not None:
                 yield first, header, lines, False
             first, header, lines, size, failed = number, line, [], 0, False
         elif lines is None:
-            if not failed and line.strip() and not line.lstrip().startswith("#"):
+            if not (failed or comment) and line.strip():
                 cause = "this line is outside any document; '#begin document (NAME); part 000'"
                 yield InputError(f"{cause} must come before it", source.path, number)
                 failed = True
-        elif "#" in line and _END.match(line):
+        elif comment and _END.match(line):
             yield first, header, lines, True
             lines = None
         else:
@@ -104,15 +105,17 @@ def _document_id(header: str) -> str:
     return f"{name}_{part[1]}" if part else name
 
 
-def split_row(line: str, width: int = 0) -> list[str]:
+def _split_row(line: str, width: int = 0) -> list[str]:
     """A row's cells. ``width`` is the number in the row before."""
+    if not line.strip():
+        return []
     if "\t" not in line:
-        cells = line.split(" ")
-        return [cell for cell in cells if cell] if "" in cells else cells
+        return [cell for cell in line.split(" ") if cell]
     cells = line.split("\t")
-    if " " not in line and "" not in cells:
+    if " " in line:
+        cells = [cell.strip(" ") for cell in cells]
+    elif "" not in cells:
         return cells
-    cells = [cell.strip(" ") for cell in cells]
     if len(cells) == 3 and cells[0].isdigit() and " " not in cells[2]:
         return cells  # GUM, where a word may be empty
     filled = [cell for cell in cells if cell]
@@ -128,18 +131,19 @@ def split_row(line: str, width: int = 0) -> list[str]:
 
 
 def parse(name: str, header: str, lines: list[str], path: str, first: int) -> Document:
-    sentences: list[list[str]] = [[]]
-    speakers: list[str | None] = []
-    rows: list[int] = []
-    marks: list[str] = []
-    width, layout, column = 0, 0, None
+    """A document from the lines after its header, which is line ``first`` of ``path``."""
+    rows, numbers, words, speakers, marks = [], [], [], [], []
+    width = layout = column = 0
     for index, line in enumerate(lines):
-        if not line or line.isspace():
-            if sentences[-1]:
-                sentences.append([])
-            continue
-        cells = split_row(line, width)
-        if cells[0].startswith("#") and not _is_row(cells, width):
+        if "\t" not in line:
+            cells = line.split() if line.isascii() else _split_row(line, width)
+        elif " " in line or "\t\t" in line or line[0] == "\t":
+            cells = _split_row(line, width)
+        else:
+            cells = line.split("\t")
+            if not cells[-1] and cells[-2] != "_":
+                cells = _split_row(line, width)
+        if not cells or (cells[0][0] == "#" and not _is_row(cells, width)):
             continue
         if len(cells) != width:
             if layout and layout != min(len(cells), 5):
@@ -147,24 +151,65 @@ def parse(name: str, header: str, lines: list[str], path: str, first: int) -> Do
                 raise InputError(cause, path, first + 1 + index)
             width, layout = len(cells), min(len(cells), 5)
             column = _WORD_COLUMN[layout]
-        if layout == 5 and not cells[2].isdigit():
-            cause = f"the third column should be a word number, not {cells[2][:40]!r}"
-            raise InputError(cause, path, first + 1 + index)
-        word = NO_WORD if column is None else cells[column]
-        sentences[-1].append(ESCAPES.get(word, word))
-        speaker = cells[_SPEAKER_COLUMN] if width > _SPEAKER_COLUMN + 1 else ""
-        speakers.append(None if speaker in _NO_VALUE else speaker)
+        if layout == 5:
+            if not cells[2].isdigit():
+                cause = f"the third column should be a word number, not {cells[2][:40]!r}"
+                raise InputError(cause, path, first + 1 + index)
+            numbers.append(cells[2])
         rows.append(index)
+        words.append(cells[column])
+        speakers.append(cells[_SPEAKER] if width > _SPEAKER + 1 else "")
         marks.append(cells[-1])
+    words = [NO_WORD] * len(words) if layout == 1 else list(map(ESCAPES.get, words, words))
+    starts = _sentence_starts(lines, rows, numbers)
+    # GUM's three columns mark no sentences, so a parser has to find them.
+    edges = [0, *starts, len(words)] if starts or (words and layout != 3) else []
+    chars = _word_chars(words)
     clusters = _clusters(marks, rows, path, first + 1)
-    return Document.from_words(
+    return Document(
         name,
-        sentences,
-        speakers=speakers,
-        clusters=clusters,
+        " ".join(words),
+        chars,
+        tuple(starmap(Span, pairwise(edges))),
+        tuple(_turns(speakers, chars)),
         genre=genre_of(name),
+        char_clusters=tuple(
+            tuple(Span(chars[start][0], chars[end - 1][1]) for start, end in cluster)
+            for cluster in clusters
+        ),
         source=Source("conll", path, first, Record(header, lines, rows, marks, clusters)),
     )
+
+
+def _word_chars(words: list[str]) -> tuple[Span, ...]:
+    """What ``Document.from_words`` gives, without its loop, which would dominate scoring."""
+    starts = list(accumulate([len(word) + 1 for word in words], initial=0))
+    ends = [start - 1 for start in starts[1:]]
+    return tuple(map(tuple.__new__, repeat(Span), zip(starts, ends, strict=False)))
+
+
+def _turns(speakers: list[str], chars: tuple[Span, ...]) -> Iterator[Turn]:
+    end = 0
+    for speaker, words in groupby(speakers):
+        start, end = end, end + len(list(words))
+        if speaker not in _NO_VALUE:
+            yield Turn(chars[start].start, chars[end - 1].end, speaker)
+
+
+def _sentence_starts(lines: list[str], rows: list[int], numbers: list[str]) -> list[int]:
+    """The words, after the first, that start a sentence.
+
+    Word numbers that restart outrank blank lines, which editors add and spreadsheets drop.
+    """
+    after_blank = [
+        word
+        for word, (before, row) in enumerate(pairwise(rows), 1)
+        if row > before + 1 and not all(map(str.strip, lines[before + 1 : row]))
+    ]
+    if len(set(numbers)) < 2:
+        return after_blank
+    restarts = [word for word, number in enumerate(numbers) if word and number == "0"]
+    return restarts if restarts or len(after_blank) == len(rows) - 1 else after_blank
 
 
 def _is_row(cells: list[str], width: int) -> bool:
@@ -202,7 +247,8 @@ def _clusters(cells: list[str], rows: list[int], path: str, offset: int) -> Clus
             raise InputError(cause, path, line)
         # The reference scorer meets one-word mentions first. Its order of clusters decides
         # which of them keeps a repeated mention.
-        for label, opens, _ in sorted(brackets, key=lambda bracket: not bracket[2]):
+        met = sorted(brackets, key=lambda bracket: not bracket[2]) if brackets[1:] else brackets
+        for label, opens, _ in met:
             if opens and label not in clusters:
                 other = spellings.setdefault(label.lstrip("0"), label)
                 if other != label:
@@ -263,7 +309,7 @@ def _new_lines(document: Document) -> tuple[str, list[str]]:
     column = re.sub("^#", "_", _one_cell(name))  # not a comment
     cells, lines = _cells(document), []
     tags = document.syntax.tags if document.syntax else ("-",) * len(document.words)
-    for start, end in document.sentences:
+    for start, end in sentences_of(document):
         for word in range(start, end):
             form, tag = _one_cell(document.words[word]), _one_cell(tags[word])
             speaker = _one_cell(document.speakers[word] or "-")

@@ -16,11 +16,13 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, pa
 
 from coref.document import Clusters, Document, Source, Span, Syntax, Turn
 from coref.errors import CorefWarning, InputError
-from coref.formats.conventions import NO_WORD, genre_of
-from coref.formats.decoding import Line, TextInput
+from coref.formats.conventions import NO_WORD, genre_of, sentences_of
+from coref.formats.decoding import Line, TextInput, UnreadableLine
 from coref.formats.entities import DEFAULT_ENTITY_FIELDS, EntityReader, entity_values
 
 _NEWDOC = re.compile(r"#\s*newdoc\b")
+# Ids, not blank lines, divide sentences: editors add blank lines and spreadsheets drop them.
+_SENTENCE_START = re.compile(r"#|1[-\s]|0\.")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=(.*)")
 # Bridge and SplitAnte name entities by id, so they mean nothing beside other clusters.
 _ENTITY_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
@@ -75,12 +77,11 @@ def read(source: TextInput) -> Iterator[Document | InputError]:
 def _blocks(source: TextInput) -> Iterator[list[Line] | InputError]:
     """Each document's lines, with runs of blank lines as one."""
     lines: list[Line] = []
-    error, size, started = None, 0, False
+    error: InputError | None = None
+    size, started = 0, False
     for number, line in source.lines():
-        if isinstance(line, InputError):
-            error, started = error or line, True
-            continue
-        line = line.strip(" \t")
+        unreadable = line if isinstance(line, UnreadableLine) else None
+        line = (line if isinstance(line, str) else line.text).strip(" \t")
         if _NEWDOC.match(line):
             if started:
                 cut = len(lines)  # comments just above belong to the new document
@@ -91,7 +92,7 @@ def _blocks(source: TextInput) -> Iterator[list[Line] | InputError]:
                 yield error or lines[:cut]
                 lines, error, size = lines[cut:], None, 0
             started = True
-        size += len(line) + 1
+        error, size = error or unreadable, size + len(line) + 1
         if size > source.options.max_document_size:
             first = lines[0][0] if lines else number
             raise source.options.exceeded("max_document_size", source.path, first)
@@ -100,7 +101,7 @@ def _blocks(source: TextInput) -> Iterator[list[Line] | InputError]:
             started = started or not line.startswith("#")
         elif lines and lines[-1][1]:
             lines.append((number, ""))
-    if started:
+    if started or error:
         yield error or lines
 
 
@@ -149,8 +150,8 @@ def _parse(lines: list[Line], name: str, declared: str | None, path: str) -> Doc
 def _sentences(lines: list[Line], entities: EntityReader, path: str) -> Iterator[_Sentence]:
     sentence, before = _Sentence(), 0
     tokens: list[tuple[int, int, str, dict[str, str], int]] = []  # multiword tokens
-    for row, (number, line) in enumerate([*lines, (0, "")]):
-        if sentence.words and (not line or line.startswith(("#", "1\t", "1-"))):
+    for row, (number, line) in enumerate(lines):
+        if sentence.words and _SENTENCE_START.match(line):
             _finish(sentence, tokens, before, path)
             yield sentence
             sentence, tokens, before = _Sentence(), [], before + len(sentence.words)
@@ -303,14 +304,14 @@ def _with_entity(line: str, value: str | None) -> str:
 def _new_text(document: Document) -> str:
     syntax, values = document.syntax, _entities(document)
     comments = {
-        "newdoc id": document.id,
+        "newdoc id": document.id or "_",
         "global.Entity": None if document.char_clusters is None else DEFAULT_ENTITY_FIELDS,
         "meta::genre": document.genre,
         "meta::scheme": document.scheme,
         "meta::parser": syntax.parser if syntax and syntax.parser != "gold" else None,
     }
     parts = []
-    for number, (start, end) in enumerate(document.sentences, 1):
+    for number, (start, end) in enumerate(sentences_of(document), 1):
         comments |= {
             "sent_id": re.sub(r"[\s/]", "_", f"{document.id}-{number}"),
             "speaker": document.speakers[start],

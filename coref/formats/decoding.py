@@ -51,6 +51,12 @@ _UNREADABLE = re.compile("[\x00\ud800-\udfff]")
 _BEYOND_ASCII = re.compile("[\x80-\ud7ff\ue000-\U0010ffff]")
 
 
+class UnreadableLine(InputError):
+    """A line with bytes that are not text. The rest of it may still show where it belongs."""
+
+    text = ""
+
+
 class TextInput:
     """An open file as text. ``head`` is its start; read it once, in one of the three ways."""
 
@@ -63,9 +69,15 @@ class TextInput:
         self._blocks = chain([self.head], blocks)
 
     @property
+    def name(self) -> str:
+        """The path as a document's id, which must be valid text even if the path is not."""
+        path = "stdin" if self.path == STDIN else Path(self.path).as_posix()
+        return os.fsencode(path).decode(errors="replace")
+
+    @property
     def stem(self) -> str:
         """The file's name without its endings, for documents that have no name of their own."""
-        return "stdin" if self.path == STDIN else Path(self.path.removesuffix(".gz")).stem
+        return Path(self.name.removesuffix(".gz")).stem
 
     def blocks(self) -> Iterator[str]:
         """The text in pieces, with its line ends as they are."""
@@ -87,7 +99,7 @@ class TextInput:
             blocks.append(block)
         return "".join(blocks)
 
-    def lines(self) -> Iterator[tuple[int, str | InputError]]:
+    def lines(self) -> Iterator[tuple[int, str | UnreadableLine]]:
         """Numbered lines; an error stands in for a line that cannot be decoded."""
         limit = self.options.max_line_length
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -115,7 +127,7 @@ class TextInput:
             if blank > self.options.max_document_size:
                 raise self.options.exceeded("max_document_size", self.path, number)
 
-    def _split(self, text: str, first: int) -> Iterator[tuple[int, str | InputError]]:
+    def _split(self, text: str, first: int) -> Iterator[tuple[int, str | UnreadableLine]]:
         lines = enumerate(text.split("\n"), first)
         plain = "\0" not in text and (
             text.isascii() or not ("\ufeff" in text or _UNREADABLE.search(text))
@@ -124,19 +136,21 @@ class TextInput:
             return lines
         return ((number, self._checked(line, number)) for number, line in lines)
 
-    def _checked(self, line: str, number: int) -> str | InputError:
+    def _checked(self, line: str, number: int) -> str | UnreadableLine:
         if len(line) > self.options.max_line_length:
             raise self.options.exceeded("max_line_length", self.path, number)
         if found := _UNREADABLE.search(line):
-            return self._unreadable(found[0], number)
+            error = self._unreadable(found[0], number)
+            error.text = line
+            return error
         return line.lstrip("\ufeff")  # concatenated files keep their marks
 
-    def _unreadable(self, character: str, line: int | None) -> InputError:
+    def _unreadable(self, character: str, line: int) -> UnreadableLine:
         if character == "\0":
             cause = "holds a NUL byte, so it is binary data or damaged text"
         else:
             cause = f"byte 0x{ord(character) & 0xFF:02X} is not valid {self._encoding}"
-        return InputError(f"{cause}; mend it, or name the right --encoding", self.path, line)
+        return UnreadableLine(f"{cause}; mend it, or name the right --encoding", self.path, line)
 
     def _read(self, stream: IO[bytes], packed: bool) -> Iterator[bytes]:
         size = 0

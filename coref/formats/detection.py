@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from coref.errors import InputError
@@ -17,7 +18,10 @@ _CONLLU_ROW = re.compile(
     r"\d+([-.]\d+)?((\t[^\t]*){7,}|( +\S+){5} +(\d+|_)( +\S+){2} +\S*[_=]\S*)$"
 )
 _GAP_HEADER = re.compile(r'(^|[\t,;])[" ]*pronoun[-_ ]offset[" ]*[\t,;]', re.IGNORECASE)
-_GAP_ROW = re.compile(r"\t(he|him|his|she|her|hers)\t\d+\t|^\S+(\t(true|false)){2}$", re.IGNORECASE)
+_GAP_ROW = re.compile(
+    r".*\t(he|him|his|she|her|hers)\t\d+\t|^\S+(\t(true|false)){2}$", re.IGNORECASE
+)
+_QUOTED = re.compile(r'"[^"]*"')
 _ENDINGS = {".jsonl": "json", ".jsonlines": "json", ".json": "json", ".conllu": "conllu"}
 _SAMPLE_LINES, _SAMPLE_WIDTH = 200, 2000
 
@@ -29,8 +33,8 @@ def detect_format(head: str, path: str) -> str:
     """
     if _JSON_START.match(head):
         return "json"
-    lines = [line.strip()[:_SAMPLE_WIDTH] for line in re.split(r"[\r\n]+", head, maxsplit=5000)]
-    lines = [line for line in lines if line][:_SAMPLE_LINES]
+    filled = filter(None, map(str.strip, head.replace("\r", "\n").split("\n")))
+    lines = [line[:_SAMPLE_WIDTH] for line in islice(filled, _SAMPLE_LINES)]
     rows = [line for line in lines if not line.startswith("#")]
     opening = lines[: lines.index(rows[0]) + 3] if rows else lines  # room for a title
 
@@ -39,9 +43,7 @@ def detect_format(head: str, path: str) -> str:
 
     if any(_CONLL_HEADER.match(line) for line in opening):
         return "conll"
-    if any(_GAP_HEADER.search(line) for line in lines[:10]) or (
-        rows and all(_GAP_ROW.search(row) for row in rows[:3])
-    ):
+    if any(_GAP_HEADER.search(line) for line in lines[:10]) or mostly(_GAP_ROW):
         raise InputError(
             "is a GAP file, which labels pronoun–name pairs, not clusters; "
             "use `coref gap score` or `coref gap predict`",
@@ -51,7 +53,9 @@ def detect_format(head: str, path: str) -> str:
         return "json"
     if any(_CONLLU_COMMENT.match(line) for line in opening):
         return "conllu"
-    if mostly(_CONLL_ROW) or any(line == "#end document" for line in lines[-1:]):
+    if (len(rows) > 2 and mostly(_CONLL_ROW)) or any(
+        line == "#end document" for line in lines[-1:]
+    ):
         return "conll"
     if mostly(_CONLLU_ROW):
         return "conllu"
@@ -70,6 +74,9 @@ def detect_format(head: str, path: str) -> str:
 
 
 def _is_table(rows: list[str]) -> bool:
-    """Whether nearly every line has the same three or more tab-separated cells."""
-    widths = Counter(len(re.findall(r"\t+", row)) + 1 for row in rows)
-    return any(width > 2 and count >= max(3, 0.8 * len(rows)) for width, count in widths.items())
+    """Whether nearly every line has the same number of separators, and at least two."""
+    for separator in (r"\t+", r"[,;](?=[^\W\d])|(?<!\d)[,;](?=\d)"):  # not prose's commas
+        counts = Counter(len(re.findall(separator, re.sub(_QUOTED, "x", row))) for row in rows)
+        if any(n > 1 and lines >= max(3, 0.8 * len(rows)) for n, lines in counts.items()):
+            return True
+    return False

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from coref.document import Clusters, Document, Span, Syntax
+from coref.document import Clusters, Document, Span
 from coref.errors import InputError
 from coref.formats.brackets import brackets_by_word
+from coref.scoring.heads import head_word
 
 DEFAULT_ENTITY_FIELDS = "eid-etype-head-other"
 
@@ -122,18 +123,8 @@ def entity_values(document: Document, prefix: str) -> dict[int, str]:
 
 def _head(document: Document, mention: Span) -> str:
     """An empty type and the head's position: as stated, else from the tree, else nothing."""
-    stated = document.char_heads.get(document.char_span(mention))
-    if stated and (words := document.word_span(stated)):
-        head = words.start
-    elif document.syntax:
-        head = mention_head(document.syntax, mention)
-    else:
-        return ""
-    return f"--{head - mention.start + 1}" if mention.start <= head < mention.end else ""
-
-
-def mention_head(syntax: Syntax, mention: Span) -> int:
-    """The first word, punctuation aside, that depends on nothing else in the mention."""
-    words = range(*mention)
-    tops = [word for word in words if syntax.heads[word] == word or syntax.heads[word] not in words]
-    return min(tops or words, key=lambda word: syntax.labels[word] == "punct")
+    head = head_word(document, document.char_span(mention))
+    words = document.word_span(head) if head else None
+    if words and mention.start <= words.start < mention.end:
+        return f"--{words.start - mention.start + 1}"
+    return ""

@@ -86,7 +86,7 @@ def _with_words(document: Document, words: tuple[Span, ...], own: JsonObject) ->
         for span in as_list(own.get("sentences", []), '"sentences"')
     )
     starts, ends = [span.start for span in sentences], [span.end for span in sentences]
-    if [*starts, len(words)] != [0, *ends]:
+    if sentences and [*starts, len(words)] != [0, *ends]:
         raise InputError('"sentences" should cover every word once, in order')
     syntax = None
     if (trees := own.get("syntax")) is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from coref.document import Clusters, Document, Source, Span
 from coref.errors import InputError
-from coref.formats.conventions import ESCAPES, genre_of
+from coref.formats.conventions import ESCAPES, genre_of, sentences_of
 from coref.formats.json_records import JsonObject, as_list, as_span, as_strings, dump_line, shown
 
 # Keys whose offsets or shape hold only within this format.
@@ -25,7 +25,11 @@ class Record:
 
 
 def is_jsonlines(record: JsonObject) -> bool:
-    return "sentences" in record and ("doc_key" in record or "text" not in record)
+    sentences = record.get("sentences")
+    if "text" not in record:
+        return "sentences" in record
+    nested = isinstance(sentences, list) and all(isinstance(row, list) for row in sentences)
+    return nested and "doc_key" in record and "rgat_coref" not in record
 
 
 def has_unread_predictions(document: Document) -> bool:
@@ -150,8 +154,8 @@ def write(document: Document, predicted: bool) -> str:
         speakers = [speaker or "-" for speaker in document.speakers]
         record = {
             "doc_key": document.id,
-            "sentences": [document.words[start:end] for start, end in document.sentences],
-            "speakers": [speakers[start:end] for start, end in document.sentences],
+            "sentences": [document.words[start:end] for start, end in sentences_of(document)],
+            "speakers": [speakers[start:end] for start, end in sentences_of(document)],
         }
     if document.clusters is not None:
         record[key] = [
