@@ -1,0 +1,33 @@
+"""``coref finetune``: adapt a trained model to a few dozen documents."""
+
+import argparse
+from dataclasses import replace
+
+from coref.cli.loading import add_model_option
+from coref.cli.train import add_training_options, labelled_splits, run_training
+from coref.model.settings import ModelSettings, model_folder
+
+RECIPE = {"num_epochs": 10, "max_steps": 0, "documents_per_step": 0, "eval_frequency": 0}
+# With this share of one-mention clusters, the documents' scheme evidently marks singletons.
+SINGLETON_SHARE = 0.1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_model_option(parser)
+    add_training_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    folder = model_folder(args.model)
+    settings = ModelSettings.read(folder)
+    train_documents, dev_documents = labelled_splits(args)
+    sizes = [len(c) for document in train_documents for c in document.char_clusters or ()]
+    recipe = RECIPE | {"singletons": sizes.count(1) > SINGLETON_SHARE * len(sizes)}
+    config = settings.config.updated(recipe, folder).overridden(args.set)
+    settings = replace(settings, config=config, card={})
+    if progress := run_training(settings, train_documents, dev_documents, args, folder):
+        print(f"dev CoNLL F1 before: {progress.scores[0]['conll']:.2f}")
+        print(f"dev CoNLL F1 after:  {progress.best['conll']:.2f}")
+        if progress.best["step"] == 0:
+            print("Training did not help, so the weights are the starting ones.")
+        print(f"Use it with --model {args.out}")

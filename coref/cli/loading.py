@@ -1,0 +1,59 @@
+"""The options that choose and load a model, shared by every command that needs one."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any, get_args
+
+from coref.config import Precision
+from coref.model.settings import DEFAULT_MODEL, ModelSettings, model_folder
+
+if TYPE_CHECKING:
+    from coref.resolver import Resolver
+
+
+def add_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="NAME|DIR",
+        help=f"a bundled model or a model folder (default: {DEFAULT_MODEL})",
+    )
+
+
+def add_runtime_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="cpu, cuda, cuda:1 ... (default: a GPU if there is one)")
+    parser.add_argument(
+        "--parser", metavar="NAME|DIR", help="a spaCy pipeline to use in place of the bundled one"
+    )
+
+
+def add_loading_options(parser: argparse.ArgumentParser) -> None:
+    """The options that ``load_resolver`` reads."""
+    add_model_option(parser)
+    add_runtime_options(parser)
+    parser.add_argument(
+        "--precision",
+        choices=get_args(Precision),
+        help="the encoder's arithmetic; auto is the fastest here (default: the model's setting)",
+    )
+    parser.add_argument(
+        "--scheme", help="the annotation scheme to follow, for a model trained on several"
+    )
+    parser.add_argument(
+        "--singletons",
+        action=argparse.BooleanOptionalAction,
+        help="keep mentions that corefer with nothing (default: the model's setting)",
+    )
+
+
+def loading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of ``coref.load``."""
+    names = ("model", "device", "parser", "precision", "scheme", "singletons")
+    return {name: getattr(args, name) for name in names}
+
+
+def load_resolver(args: argparse.Namespace) -> Resolver:
+    ModelSettings.read(model_folder(args.model))  # fail before the slow imports
+    from coref.resolver import load
+
+    return load(**loading_options(args))

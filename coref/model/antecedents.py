@@ -1,0 +1,128 @@
+"""Coarse and fine antecedent scores, with higher-order refinement."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from coref.config import ModelConfig
+from coref.model.spans import Mentions
+
+DISTANCE_EDGES = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # buckets 0, 1, 2, 3, 4, 5-7, ..., 64+
+MATCH_CODES = 16
+# Pairs are scored in blocks of about this many numbers, which bounds memory in prediction.
+BLOCK_VALUES = 1 << 22
+
+
+class AntecedentScores(NamedTuple):
+    """Each kept span's candidates. Column zero of ``scores`` means no antecedent."""
+
+    spans: Tensor  # [kept, 2] words
+    mention_scores: Tensor  # [kept]
+    candidates: Tensor  # [kept, antecedents] indices of kept spans
+    scores: Tensor  # [kept, 1 + antecedents]; -inf where the candidate does not come earlier
+
+
+class AntecedentScorer(nn.Module):
+    """s_c = s_m(i) + s_m(j) + Linear(g_i)·g_j + prior(i - j); s = s_c + FFNN[g_i; g_j; g_i∘g_j; φ]."""
+
+    def __init__(self, span_width: int, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        size, buckets = config.feature_size, len(DISTANCE_EDGES) + 1
+        self.bilinear = nn.Linear(span_width, span_width)
+        self.prior_embedding = nn.Embedding(buckets, size)
+        self.prior = nn.Linear(size, 1)
+        self.speaker = nn.Embedding(2, size)
+        self.genre = nn.Embedding(max(1, len(config.genres)), size)
+        self.distance = nn.Embedding(buckets, size)
+        self.segment_distance = nn.Embedding(config.max_training_sentences, size)
+        self.match = nn.Embedding(MATCH_CODES, size) if config.match_features else None
+        self.match_prior = nn.Linear(size, 1) if config.match_features else None
+        self._parts = [span_width] * 3 + [size * (4 + config.match_features)]
+        self.hidden = nn.Linear(sum(self._parts), config.ffnn_size)
+        self.output = nn.Linear(config.ffnn_size, 1)
+        self.gate = nn.Linear(2 * span_width, span_width) if config.coref_depth > 1 else None
+        self.dropout = nn.Dropout(config.dropout_rate)
+
+    def forward(self, mentions: Mentions, genre: int) -> AntecedentScores:
+        distances = mentions.ranks[:, None] - mentions.ranks  # [kept, kept]
+        buckets = torch.bucketize(distances, distances.new_tensor(DISTANCE_EDGES), right=True)
+        matches = _match_codes(mentions.match_keys) if self.match is not None else None
+        coarse = self._coarse(mentions, buckets, matches).masked_fill(distances <= 0, -torch.inf)
+        coarse, candidates = coarse.topk(min(self.config.max_top_antecedents, len(coarse)), dim=1)
+
+        segments = mentions.segments[:, None] - mentions.segments[candidates]
+        parts = [
+            self.speaker((mentions.speakers[:, None] == mentions.speakers[candidates]).long()),
+            self.genre(torch.full_like(candidates, genre)),
+            self.distance(buckets.gather(1, candidates)),
+            self.segment_distance(segments.clamp(0, self.config.max_training_sentences - 1)),
+        ]
+        if self.match is not None and matches is not None:
+            parts.append(self.match(matches.gather(1, candidates)))
+        features = self.dropout(torch.cat(parts, dim=2))  # φ: [kept, antecedents, features]
+
+        def scored(vectors: Tensor) -> Tensor:
+            return functional.pad(coarse + self._fine(vectors, candidates, features), (1, 0))
+
+        vectors = mentions.vectors
+        scores = scored(vectors)
+        for _ in range(self.config.coref_depth - 1):
+            vectors = self._refined(vectors, candidates, scores)
+            scores = scored(vectors)
+        return AntecedentScores(mentions.spans, mentions.scores, candidates, scores)
+
+    def _coarse(self, mentions: Mentions, buckets: Tensor, matches: Tensor | None) -> Tensor:
+        """s_c for every pair, [kept, kept]."""
+        vectors = mentions.vectors
+        scores = (self.dropout(self.bilinear(vectors)) @ self.dropout(vectors).T).float()
+        scores = scores + mentions.scores[:, None] + mentions.scores
+        scores = (
+            scores + _lookup(self.prior(self.dropout(self.prior_embedding.weight)), buckets)[..., 0]
+        )
+        if self.match is not None and self.match_prior is not None and matches is not None:
+            scores = scores + _lookup(self.match_prior(self.match.weight), matches)[..., 0]
+        return scores
+
+    def _fine(self, vectors: Tensor, candidates: Tensor, features: Tensor) -> Tensor:
+        """The FFNN's score, [kept, antecedents]. Only g_i∘g_j and φ cost work for each pair."""
+        own, other, product, rest = self.hidden.weight.split(self._parts, dim=1)
+        as_anaphor = functional.linear(vectors, own, self.hidden.bias)  # [kept, hidden]
+        as_antecedent = vectors @ other.T
+        rows = max(1, BLOCK_VALUES // max(1, candidates.shape[1] * vectors.shape[1]))
+        rows = max(1, len(vectors)) if torch.is_grad_enabled() else rows
+        scores = []
+        columns = (vectors, as_anaphor, candidates, features)
+        for spans, anaphors, chosen, pairs in zip(*(c.split(rows) for c in columns), strict=True):
+            hidden = (spans[:, None] * _lookup(vectors, chosen)) @ product.T + pairs @ rest.T
+            hidden = hidden + anaphors[:, None] + _lookup(as_antecedent, chosen)
+            scores.append(self.output(self.dropout(hidden.relu_())).float().squeeze(2))
+        return torch.cat(scores)
+
+    def _refined(self, vectors: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:
+        """g_i ← f∘a_i + (1 - f)∘g_i, where a_i is the expected antecedent's vector."""
+        assert self.gate is not None
+        itself = torch.arange(len(vectors), device=vectors.device)[:, None]
+        expected = functional.embedding_bag(
+            torch.cat([itself, candidates], dim=1),
+            vectors,
+            mode="sum",
+            per_sample_weights=scores.softmax(dim=1),
+        )
+        gate = self.gate(torch.cat([vectors, expected], dim=1)).float().sigmoid()
+        return gate * expected + (1 - gate) * vectors
+
+
+def _lookup(table: Tensor, indices: Tensor) -> Tensor:
+    """``table[indices]``, whose gradient would be summed in no fixed order on a CPU."""
+    return table.index_select(0, indices.flatten()).view(*indices.shape, table.shape[1])
+
+
+def _match_codes(keys: Tensor) -> Tensor:
+    """Four bits a pair, [kept, kept]: same text, same head, same last word, head is last word."""
+    text, head, last = keys.T
+    crossed = head[:, None] == last
+    same = [column[:, None] == column for column in (text, head, last)]
+    return same[0] + 2 * same[1] + 4 * same[2] + 8 * (crossed | crossed.T)

@@ -1,0 +1,132 @@
+"""The pretrained encoder: passages of pieces in, the chosen layers' states out."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from coref.config import ModelConfig, Precision
+from coref.errors import InputError
+from coref.model.int8 import int8_supported, quantise
+from coref.model.pretrained import load_tokenizer, load_transformer, locate
+from coref.text.segment import Pieces, Segmenter
+
+Encode = Callable[[Sequence[Pieces]], list[Tensor]]
+
+# Pieces in one forward pass. On a CPU, more than this no longer fits the cache.
+CPU_BATCH_PIECES = 512
+GPU_BATCH_PIECES = 16_384
+
+
+class Encoder(nn.Module):
+    """Any Hugging Face encoder, frozen, fine-tuned or adapted by LoRA."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self._folder = locate(config.encoder, config.encoder_revision)
+        vocabulary = locate(config.tokenizer, weights=False) if config.tokenizer else self._folder
+        tokenizer = load_tokenizer(vocabulary)
+        self.transformer = load_transformer(self._folder, max(config.encoder_layers, default=None))
+        shape = self.transformer.config
+        longest = min(tokenizer.model_max_length, getattr(shape, "max_position_embeddings", 1e9))
+        if config.max_segment_len > longest:
+            raise InputError(
+                f"max_segment_len is over the encoder's limit, {longest}", config.encoder
+            )
+        self.segmenter = Segmenter(tokenizer, config.max_segment_len)
+        self.layers: tuple[int, ...] = config.encoder_layers or (shape.num_hidden_layers,)
+        self.width: int = shape.hidden_size
+        self.frozen = config.encoder_training == "frozen"
+        self.precision: Precision = "float32"
+        self._padding = tokenizer.pad_token_id or 0
+        self.transformer.requires_grad_(config.encoder_training == "full")
+        if config.encoder_training == "lora":
+            self._add_adapters(config)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.transformer.parameters()).device
+
+    def train(self, mode: bool = True) -> "Encoder":
+        return super().train(mode and not self.frozen)
+
+    def fix(self, precision: Precision) -> None:
+        """Freeze for good, computing in ``precision``; "auto" is the fastest for the device."""
+        on_cpu = self.device.type == "cpu"
+        if precision == "auto":
+            precision = ("int8" if int8_supported() else "float32") if on_cpu else "float16"
+        if precision == "int8" and not (on_cpu and int8_supported()):
+            raise InputError("int8 needs a processor with VNNI; use precision auto or float32")
+        if hasattr(self.transformer, "merge_and_unload"):
+            self.transformer = self.transformer.merge_and_unload()
+        self.frozen, self.precision = True, precision
+        self.requires_grad_(False).eval()
+        if precision == "int8":
+            quantise(self.transformer)
+        elif precision == "float16":
+            self.transformer.half()
+
+    @cached_property
+    def _files_digest(self) -> str:
+        digest = hashlib.sha256()
+        for path in sorted(self._folder.iterdir()):
+            if path.name == "config.json" or path.suffix in (".safetensors", ".bin"):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def fingerprint(self) -> str:
+        """All that decides a frozen encoder's states, apart from the pieces themselves."""
+        return f"{self._files_digest} {self.layers} {self.precision} {self.device.type}"
+
+    def forward(self, passages: Sequence[Pieces]) -> list[Tensor]:
+        """Each passage's states, [pieces, layers, width]."""
+        states: dict[int, Tensor] = {}
+        for batch in self._batches(passages):
+            rows = [torch.tensor(passages[index]) for index in batch]
+            ids = pad_sequence(rows, batch_first=True, padding_value=self._padding)
+            mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
+            hidden = self.transformer(
+                input_ids=ids.to(self.device),
+                attention_mask=mask.to(self.device),
+                output_hidden_states=True,
+            ).hidden_states
+            chosen = torch.stack([hidden[layer] for layer in self.layers], dim=2)
+            states |= {index: chosen[i, : len(rows[i])] for i, index in enumerate(batch)}
+        return [states[index] for index in range(len(passages))]
+
+    def _batches(self, passages: Sequence[Pieces]) -> Iterator[list[int]]:
+        """Passages of like length. On a CPU the lengths are equal: padding shifts the last
+        bits of a state, and rounding to int8 would magnify that into another result."""
+        on_cpu = self.device.type == "cpu"
+        room = CPU_BATCH_PIECES if on_cpu else GPU_BATCH_PIECES
+        batch: list[int] = []
+        for index in sorted(range(len(passages)), key=lambda index: len(passages[index])):
+            length = len(passages[index])
+            unequal = batch and on_cpu and length != len(passages[batch[0]])
+            if unequal or (batch and (len(batch) + 1) * length > room):
+                yield batch
+                batch = []
+            batch.append(index)
+        if batch:
+            yield batch
+
+    def _add_adapters(self, config: ModelConfig) -> None:
+        from peft import LoraConfig, get_peft_model
+
+        lowest = max(self.layers) - config.lora_top_layers if config.lora_top_layers else 0
+        targets = [
+            name
+            for name, module in self.transformer.named_modules()
+            if isinstance(module, nn.Linear)
+            and (layer := re.search(r"\.(\d+)\.", name))
+            and int(layer[1]) >= lowest
+        ]
+        adapters = LoraConfig(
+            r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=targets
+        )
+        self.transformer = get_peft_model(self.transformer, adapters)

@@ -1,0 +1,52 @@
+"""Eight-bit linear layers for processors that multiply them natively."""
+
+import torch
+from torch import Tensor, nn
+
+
+def int8_supported() -> bool:
+    """Without VNNI, eight-bit products are summed in 16 bits and can overflow."""
+    capabilities = torch.cpu.get_capabilities()
+    vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
+    return bool(vnni) and torch.backends.mkldnn.is_available()
+
+
+class Int8Linear(nn.Module):
+    """A frozen linear layer with one scale for each output and one for each input row.
+
+    torch's dynamic quantisation takes one scale over the batch, which would make a document's
+    result depend on its neighbours.
+    """
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        weight = linear.weight.detach()
+        self._scales = weight.abs().amax(dim=1).clamp_min(1e-12) / 127
+        rounded = (weight / self._scales[:, None]).round_().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._bias = (
+            torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach().clone()
+        )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
+        steps = largest.clamp_min(1e-12) / 127
+        # Truncating after adding 128.5 rounds to the nearest step around a zero point of 128.
+        rounded = (rows / steps).add_(128.5).to(torch.uint8)
+        products = torch.ops.onednn.qlinear_pointwise(
+            *(rounded, 1.0, 128, self._packed, self._scales, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),
+        )
+        torch.addcmul(self._bias, products, steps, out=products)
+        return products.unflatten(0, inputs.shape[:-1])
+
+
+def quantise(module: nn.Module) -> None:
+    """Replace every linear layer below ``module``."""
+    for name, child in module.named_children():
+        if type(child) is nn.Linear:
+            setattr(module, name, Int8Linear(child))
+        else:
+            quantise(child)

@@ -1,0 +1,73 @@
+"""The stages, wired together. Training, prediction and GAP all run this one network."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from coref.config import ModelConfig
+from coref.document import Document
+from coref.errors import InputError
+from coref.model.antecedents import AntecedentScorer, AntecedentScores
+from coref.model.encoder import Encoder
+from coref.model.inputs import InputBuilder, Inputs
+from coref.model.spans import Mentions, SpanScorer
+from coref.model.tokens import TokenEmbedder
+
+INITIAL_DEVIATION = 0.02
+
+
+class Network(nn.Module):
+    """Encoder, RGAT, span scorer and antecedent scorer.
+
+    The encoder is called apart from the rest, as ``network.encoder(inputs.passages)``, so that
+    its states can be batched across documents or read from a cache.
+    """
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.encoder = Encoder(config)
+        self.tokens = TokenEmbedder(len(self.encoder.layers), self.encoder.width, config)
+        self.spans = SpanScorer(self.tokens.width, config)
+        self.antecedents = AntecedentScorer(self.spans.width, config)
+        for stage in (self.tokens, self.spans, self.antecedents):
+            stage.apply(_initialise)
+        # Noted now, because fixing the encoder for prediction clears requires_grad.
+        self.trained_names = [name for name, p in self.named_parameters() if p.requires_grad]
+
+    def input_builder(self, document: Document) -> InputBuilder:
+        return InputBuilder(document, self.config, self.encoder.device)
+
+    def mentions(self, inputs: Inputs, states: Sequence[Tensor]) -> tuple[Mentions, Tensor]:
+        """The kept spans, and every candidate's mention score, [spans]."""
+        joined = torch.cat(list(states)).to(self.encoder.device)
+        return self.spans(self.tokens(joined, inputs), inputs)
+
+    def forward(self, inputs: Inputs, states: Sequence[Tensor]) -> tuple[AntecedentScores, Tensor]:
+        """The kept spans' antecedent scores, and every candidate's mention score, [spans]."""
+        mentions, candidate_scores = self.mentions(inputs, states)
+        return self.antecedents(mentions, inputs.genre), candidate_scores
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        parameters = dict(self.named_parameters())
+        return {name: parameters[name] for name in self.trained_names}
+
+
+def _initialise(module: nn.Module) -> None:
+    if isinstance(module, nn.Linear | nn.Embedding):
+        bound = 2 * INITIAL_DEVIATION
+        nn.init.trunc_normal_(module.weight, std=INITIAL_DEVIATION, a=-bound, b=bound)
+    if isinstance(module, nn.Linear) and module.bias is not None:
+        nn.init.zeros_(module.bias)
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or a CUDA GPU if there is one."""
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"cannot use the device {name!r}: {cause}") from None
+    return device

@@ -1,0 +1,80 @@
+"""Relational graph attention over a dependency parse (Meng, Pan, Chang and Wang).
+
+b_i   = h_i W0
+U_ir  = agg{b_j : j in N(i, r)} W1_r
+a_irs = softmax_s(tanh(U_is W2_r) · w_r)
+v_ir  = unit(b_i + (Σ_s a_irs U_is) M_r)
+v_i   = combine(v_i0, v_i1, v_i2)
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from coref.config import ModelConfig
+from coref.text.graph import RELATIONS, Neighbours
+
+
+class Graph(NamedTuple):
+    """The neighbour sets of the nodes whose outputs are wanted, as rows of the input."""
+
+    receivers: Tensor  # [words]
+    senders: Tensor  # [edges], set after set
+    offsets: Tensor  # [words * RELATIONS] where each set starts
+
+    @classmethod
+    def of(cls, neighbours: Neighbours, device: torch.device | None = None) -> Graph:
+        """The graph in which every node receives."""
+        senders, sizes = (torch.as_tensor(array, device=device) for array in neighbours)
+        receivers = torch.arange(len(sizes) // RELATIONS, device=device)
+        return cls(receivers, senders, sizes.cumsum(0) - sizes)
+
+
+class RGAT(nn.Module):
+    """One layer, set up by the ``rgat_*`` settings."""
+
+    def __init__(self, input_width: int, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        d, m, n = config.rgat_size, config.rgat_relation_size, config.rgat_attention_size
+        self.width = d * RELATIONS if config.rgat_combine == "concat" else d
+
+        def weights(*shape: int) -> nn.Parameter:
+            return nn.Parameter(torch.randn(shape) * d**-0.5)
+
+        self.base = weights(input_width, d)  # W0
+        self.message = weights(RELATIONS, d if config.rgat_messages == "base" else input_width, m)
+        self.attention = weights(RELATIONS, m, n)  # W2
+        self.query = weights(RELATIONS, n)  # w
+        self.output = weights(RELATIONS, m, d)  # M
+
+    def forward(self, nodes: Tensor, graph: Graph) -> Tensor:
+        """Map ``nodes``, [nodes, input width], to the receivers' vectors, [words, width]."""
+        config = self.config
+        base = nodes @ self.base  # [nodes, d]
+        sent = base if config.rgat_messages == "base" else nodes
+        pooled = functional.embedding_bag(
+            graph.senders, sent.float(), graph.offsets, mode=config.rgat_aggregate
+        ).unflatten(0, (-1, RELATIONS))
+        summaries = torch.einsum("ird,rdm->irm", pooled, self.message)  # U: [words, 3, m]
+
+        if config.rgat_attention == "mixture":
+            keys = torch.einsum("ism,rmn->irsn", summaries, self.attention).tanh()
+            shares = torch.einsum("irsn,rn->irs", keys, self.query).softmax(dim=2)
+            attended = shares @ summaries
+        else:  # each relation scores and scales only its own summary
+            keys = torch.einsum("irm,rmn->irn", summaries, self.attention).tanh()
+            shares = torch.einsum("irn,rn->ir", keys, self.query).softmax(dim=1)
+            attended = shares[..., None] * summaries
+
+        own = base.index_select(0, graph.receivers)[:, None]
+        views = own + torch.einsum("irm,rmd->ird", attended, self.output)  # [words, 3, d]
+        if config.rgat_unit:
+            views = functional.normalize(views, dim=2)
+        if config.rgat_combine == "concat":
+            return views.flatten(1)
+        return views.sum(dim=1) if config.rgat_combine == "sum" else views.mean(dim=1)

@@ -1,0 +1,101 @@
+"""A model folder's settings file, and the bundled models. Reading these needs no torch."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from coref import __version__
+from coref.config import ASSETS, Config
+from coref.errors import CorefWarning, InputError
+from coref.files import write_text
+from coref.output.confidence import FEATURES
+
+FORMAT_VERSION = 1
+SETTINGS_FILE = "settings.json"
+WEIGHTS_FILE = "weights.safetensors"
+BUNDLED = ASSETS / "models"
+DEFAULT_MODEL = "bert-large"
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """Everything in a model folder but the weights."""
+
+    config: Config
+    parser_scheme: str = ""  # of the trees that it was trained on
+    calibration: Mapping[str, float] = field(default_factory=dict)
+    card: Mapping[str, Any] = field(default_factory=dict)  # what `coref models` shows
+
+    def check_parser(self, scheme: str) -> None:
+        """Warn if a parser's trees are not of the kind that the model was trained on."""
+        if self.config.model.needs_syntax and self.parser_scheme not in ("", scheme):
+            warnings.warn(
+                f"the parser's trees follow the {scheme} scheme, but the model was trained on "
+                f"{self.parser_scheme} trees; expect lower accuracy",
+                CorefWarning,
+                stacklevel=3,
+            )
+
+    def write(self, folder: Path) -> None:
+        record = {
+            "format_version": FORMAT_VERSION,
+            "written_by": f"rgat-coref {__version__}",
+            "config": self.config.flat(),
+            "parser_scheme": self.parser_scheme,
+            "calibration": dict(self.calibration),
+            "card": dict(self.card),
+        }
+        write_text(folder / SETTINGS_FILE, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
+
+    @classmethod
+    def read(cls, folder: Path) -> ModelSettings:
+        path = folder / SETTINGS_FILE
+        try:
+            text = path.read_text("utf-8-sig")
+            record = json.loads(text)
+        except FileNotFoundError:
+            raise InputError("is missing, so this is not a model folder", path) from None
+        except json.JSONDecodeError as error:
+            raise InputError(f"is damaged: {error.msg}", path, error.lineno) from None
+        except (UnicodeDecodeError, RecursionError):
+            raise InputError("is damaged: not JSON text", path) from None
+        version = record.get("format_version") if isinstance(record, dict) else None
+        check_version(version, FORMAT_VERSION, path)
+        kinds = {"config": dict, "parser_scheme": str, "calibration": dict, "card": dict}
+        for key, kind in kinds.items():
+            if not isinstance(record.get(key), kind):
+                raise InputError(f"is damaged: {key!r} is missing or of the wrong type", path)
+        for key, value in record["calibration"].items():
+            if key not in FEATURES or type(value) not in (int, float):
+                raise InputError(f"is damaged: calibration has {key!r} = {value!r}", path)
+        config = Config().updated(record["config"], path, text)
+        if (inside := folder / config.model.encoder).is_dir():  # an encoder shipped in the folder
+            config = replace(config, model=replace(config.model, encoder=str(inside.resolve())))
+        return cls(config, record["parser_scheme"], record["calibration"], record["card"])
+
+
+def check_version(version: object, known: int, path: Path) -> None:
+    if type(version) is not int:
+        raise InputError("is damaged: it states no format version", path)
+    if version > known:
+        cause = f"has format version {version}, newer than this release's {known}"
+        raise InputError(f"{cause}; upgrade rgat-coref", path)
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{SETTINGS_FILE}"))
+
+
+def model_folder(model: str | Path | None) -> Path:
+    """The folder of a bundled model's name, or of a path. Write ./NAME for a namesake folder."""
+    model = DEFAULT_MODEL if model is None else model
+    if isinstance(model, str) and model in bundled_names():
+        return BUNDLED / model
+    if not Path(model).is_dir():
+        raise InputError(f"no such model folder (bundled: {', '.join(bundled_names())})", model)
+    return Path(model)

@@ -1,0 +1,129 @@
+"""Span embeddings and mention scores (Lee, He and Zettlemoyer 2018)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from coref.config import ModelConfig
+from coref.model.inputs import Inputs
+from coref.model.pruning import prune
+from coref.model.tokens import span_members
+from coref.text.span_features import SYNTAX_BUCKETS, SYNTAX_SLOTS
+
+
+class Mentions(NamedTuple):
+    """The spans that survive pruning, in order of position, with all that ranking needs."""
+
+    spans: Tensor  # [kept, 2] words, counted from the start of the document
+    vectors: Tensor  # [kept, width]
+    scores: Tensor  # [kept]
+    ranks: Tensor  # [kept] how many kept spans come before
+    speakers: Tensor  # [kept]
+    segments: Tensor  # [kept]
+    match_keys: Tensor  # [kept, 3]
+
+    def select(self, indices: Tensor) -> Mentions:
+        return Mentions(*(column.index_select(0, indices) for column in self))
+
+    @staticmethod
+    def join(parts: Sequence[Mentions]) -> Mentions:
+        return Mentions(*(torch.cat(columns) for columns in zip(*parts, strict=True)))
+
+
+class SpanScorer(nn.Module):
+    """g = [x_first; x_last; attended x; features] and s_m = FFNN(g) + FFNN(width)."""
+
+    def __init__(self, token_width: int, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        size, hidden = config.feature_size, config.ffnn_size
+        self.attention = nn.Linear(token_width, 1, bias=False)
+        self.width_embedding = nn.Embedding(config.max_span_width, size)
+        self.syntax_embedding = None
+        if config.syntax_features:
+            self.syntax_embedding = nn.Embedding(SYNTAX_SLOTS * SYNTAX_BUCKETS, size)
+        self._parts = [token_width] * 3 + [size * (1 + SYNTAX_SLOTS * config.syntax_features)]
+        self.hidden = nn.Linear(sum(self._parts), hidden)
+        self.output = nn.Linear(hidden, 1)
+        self.prior_embedding = nn.Embedding(config.max_span_width, size)
+        self.dropout = nn.Dropout(config.dropout_rate)
+        self.prior = nn.Sequential(
+            nn.Linear(size, hidden), nn.ReLU(), self.dropout, nn.Linear(hidden, 1)
+        )
+        self.project = nn.Linear(sum(self._parts), config.span_size) if config.span_size else None
+        self.width = config.span_size or sum(self._parts)
+
+    def forward(self, tokens: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
+        """From [tokens, token width], the kept spans and every candidate's score, [spans]."""
+        config, words = self.config, inputs.spans
+        bounds = torch.stack(
+            [inputs.word_tokens[words[:, 0], 0], inputs.word_tokens[words[:, 1] - 1, 1]], dim=1
+        )
+        widths = (bounds[:, 1] - bounds[:, 0]).clamp(max=config.max_span_width) - 1
+        features = self.width_embedding(widths)
+        if self.syntax_embedding is not None:
+            syntax = self.syntax_embedding(inputs.syntax_codes).flatten(1)
+            features = torch.cat([features, syntax], dim=1)
+        features = self.dropout(features)
+        salience = self.attention(tokens).float().squeeze(1)  # [tokens]
+        scores = self._mention_scores(tokens, salience, bounds, features)
+        scores = scores + self.prior(self.prior_embedding.weight).squeeze(1).index_select(0, widths)
+
+        kept = torch.arange(len(words), device=words.device)
+        if not inputs.given:
+            most = int(config.top_span_ratio * len(tokens)) + config.extra_top_spans
+            kept = prune(words, scores, min(config.max_top_spans, most))
+        parts = [
+            tokens.index_select(0, bounds[kept, 0]),
+            tokens.index_select(0, bounds[kept, 1] - 1),
+            _attended(tokens, salience, bounds[kept]),
+            features.index_select(0, kept),
+        ]
+        vectors = torch.cat(parts, dim=1)
+        first_words = words[kept, 0]
+        mentions = Mentions(
+            spans=inputs.document_spans[kept],
+            vectors=vectors if self.project is None else self.project(vectors).float(),
+            scores=scores.index_select(0, kept),
+            ranks=torch.arange(len(kept), device=kept.device),
+            speakers=inputs.speakers[first_words],
+            segments=inputs.segments[first_words],
+            match_keys=inputs.match_keys[kept],
+        )
+        return mentions, scores
+
+    def _mention_scores(
+        self, tokens: Tensor, salience: Tensor, bounds: Tensor, features: Tensor
+    ) -> Tensor:
+        """FFNN(g) for every candidate, without building any g.
+
+        The hidden layer is linear in each part of g, so it is applied to each token once
+        rather than to each of the many spans that hold the token.
+        """
+        first, last, within, rest = self.hidden.weight.split(self._parts, dim=1)
+        hidden = _attended((tokens @ within.T).float(), salience, bounds)  # [spans, hidden]
+        hidden += (tokens @ first.T).index_select(0, bounds[:, 0])
+        hidden += (tokens @ last.T).index_select(0, bounds[:, 1] - 1)
+        hidden += functional.linear(features, rest, self.hidden.bias)
+        return self.output(self.dropout(hidden.relu_())).float().squeeze(1)
+
+
+def _attended(values: Tensor, salience: Tensor, bounds: Tensor) -> Tensor:
+    """Each span's ``values``, weighted by a softmax of ``salience`` within it: [spans, width]."""
+    members, offsets, owners = span_members(bounds)
+    logits = salience.index_select(0, members)
+    peaks = logits.new_zeros(len(bounds))
+    peaks.scatter_reduce_(0, owners, logits.detach(), "amax", include_self=False)
+    weights = (logits - peaks[owners]).exp()
+
+    def weighted_sum(table: Tensor) -> Tensor:
+        return functional.embedding_bag(
+            members, table, offsets, mode="sum", per_sample_weights=weights
+        )
+
+    return weighted_sum(values) / weighted_sum(values.new_ones(len(values), 1))

@@ -1,0 +1,90 @@
+"""The probability that a mention corefers with the mention that names its cluster.
+
+The network gives a probability for each link. A mention may be many links from its cluster's
+name, and the network is over-confident, so a logistic model, fitted on dev data, turns the
+evidence along that path into one calibrated probability.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from coref.document import Document, Span
+from coref.output.clustering import Neighbours, walk
+from coref.output.naming import Kind, mention_kind
+
+
+class Evidence(NamedTuple):
+    """The logistic model's inputs for one mention."""
+
+    bias: float
+    last_link: float  # log odds of the path's link at this mention
+    weakest_link: float  # log odds
+    path_doubt: float  # log(1 - Σ log strength)
+    path_length: float  # log
+    mention_score: float
+    name_score: float
+    cluster_size: float  # log
+    distance: float  # log of words to the name
+    same_text: float
+    pronoun: float
+    proper: float
+    named_by_pronoun: float
+    named_by_proper: float
+
+
+FEATURES = Evidence._fields
+# Without a calibration, the probability is that of the weakest link.
+UNCALIBRATED = {"weakest_link": 1.0}
+SUREST = 0.999
+SCORE_LIMIT = 6.0
+
+
+def gather_evidence(
+    document: Document,
+    cluster: Sequence[Span],
+    name: Span,
+    neighbours: Neighbours,
+    mention_scores: Mapping[Span, float],
+) -> dict[Span, Evidence]:
+    """The evidence for each of a cluster's word spans but its ``name``."""
+
+    def score(span: Span) -> float:
+        return max(-SCORE_LIMIT, min(SCORE_LIMIT, mention_scores.get(span, 0.0)))
+
+    def text(span: Span) -> str:
+        return " ".join(document.words[slice(*span)]).lower()
+
+    name_kind = mention_kind(document, document.char_span(name))
+    paths = {name: (1.0, 0.0, 0)}  # weakest strength, Σ log strength, length
+    evidence = {}
+    for span, before, strength in walk(neighbours, name):
+        strength = max(1 - SUREST, min(SUREST, strength))
+        weakest, total, length = paths[before]
+        paths[span] = min(weakest, strength), total + math.log(strength), length + 1
+        weakest, total, length = paths[span]
+        kind = mention_kind(document, document.char_span(span))
+        evidence[span] = Evidence(
+            bias=1.0,
+            last_link=math.log(strength / (1 - strength)),
+            weakest_link=math.log(weakest / (1 - weakest)),
+            path_doubt=math.log1p(-total),
+            path_length=math.log(min(length, 30)),
+            mention_score=score(span),
+            name_score=score(name),
+            # These two stop where dev documents do, so that a book is not an extrapolation.
+            cluster_size=math.log(min(len(cluster), 100)),
+            distance=math.log1p(min(abs(span.start - name.start), 1000)),
+            same_text=text(span) == text(name),
+            pronoun=kind is Kind.PRONOUN,
+            proper=kind is Kind.NAME,
+            named_by_pronoun=name_kind is Kind.PRONOUN,
+            named_by_proper=name_kind is Kind.NAME,
+        )
+    return evidence
+
+
+def probability(evidence: Evidence, calibration: Mapping[str, float]) -> float:
+    weights = calibration or UNCALIBRATED
+    logit = sum(weight * getattr(evidence, name) for name, weight in weights.items())
+    return min(SUREST, 0.5 + 0.5 * math.tanh(logit / 2))  # only the name itself is certain

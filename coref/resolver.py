@@ -1,0 +1,161 @@
+"""The public entry point: load a model, and resolve texts with it."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from coref.config import Precision
+from coref.document import Document
+from coref.errors import InputError
+from coref.files import replacing
+from coref.model.checkpoint import load_network
+from coref.model.network import choose_device
+from coref.model.settings import WEIGHTS_FILE, ModelSettings, model_folder
+from coref.output.decoding import Decoded, decode
+from coref.output.resolution import Resolution, checked_probability
+from coref.text.given import Text, as_document
+from coref.text.parse import Parser
+from coref.windows import link_documents
+
+BATCH_WORDS = 4000
+BATCH_DOCUMENTS = 256
+
+
+class Resolver:
+    """A loaded model; make one with ``coref.load``. Several threads may call it at once.
+
+    Calling it, ``pipe``, ``save`` and ``precision`` are public.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        device: str | None = None,
+        parser: str | Path | None = None,
+        precision: Precision | None = None,
+        scheme: str | None = None,
+        singletons: bool | None = None,
+    ) -> None:
+        self._folder = model_folder(model).resolve()
+        self._settings = settings = ModelSettings.read(self._folder)
+        changes = {"precision": precision, "singletons": singletons}
+        changes = {key: value for key, value in changes.items() if value is not None}
+        self._config = settings.config.updated(changes, "coref.load").predict
+        schemes = settings.config.model.schemes
+        if scheme is not None and scheme not in schemes:
+            known = f"it knows {', '.join(schemes)}" if schemes else "it was trained on just one"
+            raise InputError(f"this model cannot follow the scheme {scheme!r}; {known}")
+        self._scheme = scheme
+        target = choose_device(device)
+        self._parser = Parser(parser)
+        settings.check_parser(self._parser.scheme)
+        self._network = load_network(self._folder, settings).to(target)
+        self._network.encoder.fix(self._config.precision)
+
+    @property
+    def precision(self) -> str:
+        """The arithmetic that the encoder is using."""
+        return self._network.encoder.precision
+
+    def __call__(
+        self,
+        text: Text,
+        *,
+        speakers: Sequence[tuple[int, int, str]] | Sequence[str | None] | None = None,
+        mentions: Sequence[tuple[int, int]] | None = None,
+        min_probability: float = 0.0,
+    ) -> Resolution:
+        """Resolve a string, tokenised sentences, a spaCy ``Doc`` or a dict like a jsonl line.
+
+        ``speakers`` are ``(start, end, name)`` turns or, for given sentences, one name each.
+        ``mentions`` are ``(start, end)`` characters: exactly these are clustered.
+        Links less likely than ``min_probability`` are dropped.
+        """
+        document = as_document(text, "1", speakers, mentions)
+        return next(self.pipe([document], min_probability=min_probability))
+
+    def pipe(
+        self, texts: Iterable[Text], *, batch_words: int = BATCH_WORDS, min_probability: float = 0.0
+    ) -> Iterator[Resolution]:
+        """Resolve texts lazily and in order. Each gets the result that it would get alone.
+
+        About ``batch_words`` words are read ahead and encoded together.
+        """
+        if isinstance(texts, str):
+            raise InputError("pipe takes a list of texts; call the resolver itself on one text")
+        checked_probability(min_probability, "min_probability")
+        calibration, threshold = self._settings.calibration, self._config.rewrite_threshold
+        return (
+            decoded.resolution(calibration, threshold).above(min_probability)
+            for batch in self._batches(texts, batch_words)
+            for decoded in self._decoded(batch)
+        )
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model as a folder that ``coref.load`` opens."""
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / WEIGHTS_FILE) as scratch:
+            shutil.copyfile(self._folder / WEIGHTS_FILE, scratch)
+        config = replace(self._settings.config, predict=self._config)
+        replace(self._settings, config=config).write(folder)
+
+    def __repr__(self) -> str:
+        device = self._network.encoder.device
+        return f"Resolver({self._folder.name!r}, device='{device}', precision={self.precision!r})"
+
+    def _batches(self, texts: Iterable[Text], most_words: int) -> Iterator[list[Document]]:
+        """Parsed documents, with no gold clusters or trees."""
+        batch: list[Document] = []
+        words = 0
+        try:
+            for number, text in enumerate(texts, 1):
+                batch += self._parser.parse([as_document(text, str(number)).unlabelled()])
+                words += len(batch[-1].words)
+                if words >= most_words or len(batch) == BATCH_DOCUMENTS:
+                    yield batch
+                    batch, words = [], 0
+        except InputError:
+            yield batch  # the texts before a bad one still get their results
+            raise
+        yield batch
+
+    def _decoded(self, documents: Sequence[Document]) -> Iterator[Decoded]:
+        network = self._network
+        shown = [replace(document, scheme=self._scheme) for document in documents]
+        found = link_documents(network, shown, self._config, network.encoder)
+        for document, links in zip(documents, found, strict=True):
+            yield decode(document, links, self._config)
+
+
+def load(
+    model: str | Path | None = None,
+    *,
+    device: str | None = None,
+    parser: str | Path | None = None,
+    precision: Precision | None = None,
+    scheme: str | None = None,
+    singletons: bool | None = None,
+) -> Resolver:
+    """Load a bundled model by name, or a model folder. Its encoder downloads on first use.
+
+    ``device``: "cpu", "cuda" and so on; by default a GPU if there is one.
+    ``parser``: a spaCy pipeline's name or folder, in place of the bundled one.
+    ``precision``: the encoder's arithmetic: "auto", "float32", "int8" or "float16".
+    ``scheme``: the annotation scheme to follow, for a model trained on several.
+    ``singletons``: whether to keep mentions that corefer with nothing.
+
+    What is left out is as the model's settings say.
+    """
+    return Resolver(
+        model,
+        device=device,
+        parser=parser,
+        precision=precision,
+        scheme=scheme,
+        singletons=singletons,
+    )
