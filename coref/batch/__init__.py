@@ -1,0 +1,1 @@
+"""Resolving a corpus: streaming, resuming, and spreading the work over a cluster."""
