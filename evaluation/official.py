@@ -62,15 +62,14 @@ def _responses(keys: Sequence[Document], args: argparse.Namespace) -> Iterable[D
 
 
 def _score_written(
-    folder: Path, keys: list[Document], responses: list[Document], note: tuple[str, ...]
+    folder: Path, keys: list[Document], responses: list[Document], notes: tuple[str, ...]
 ) -> Report:
     """Our scores for the very files that the Perl scorer reads."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", CorefWarning)  # said when the predictions were placed
-        written = [
-            read_documents([folder / n], ReadOptions(format="conll")) for n in (KEY, RESPONSE)
-        ]
-        report = score_documents(*written, ScoreOptions(notes=note))
+        conll = ReadOptions(format="conll")
+        key, response = (read_documents([folder / name], conll) for name in (KEY, RESPONSE))
+        report = score_documents(key, response, ScoreOptions(notes=notes))
         direct = score_documents(keys, responses).conll
     if abs(direct - report.conll) > 1e-9:
         warnings.warn(

@@ -108,7 +108,8 @@ def _blanc(kinds: Counter[tuple[Homes, Homes]]) -> tuple[Counts, Counts]:
     in_key = [(homes, n) for (homes, _), n in plain.items() if homes]
     in_response = [(homes, n) for (_, homes), n in plain.items() if homes]
     in_both = [(kind, n) for kind, n in plain.items() if all(kind)]
-    key_links, response_links, both_links = map(_pairs_within, (in_key, in_response, in_both))
+    key_links, response_links = _pairs_within(in_key), _pairs_within(in_response)
+    both_links = _pairs_within(in_both)
     # Each list holds the pairs in the key, in the response, and in both.
     together = [key_links, response_links, both_links]
     apart = [

@@ -8,7 +8,7 @@ from coref.scoring.assignment import best_pairs
 
 
 def head_word(document: Document, chars: Span) -> Span | None:
-    """The characters of a mention's head: the stated one, else its highest word in the tree."""
+    """The characters of a mention's head: the stated one, else its first top word in the tree."""
     if chars in document.char_heads:
         return document.char_heads[chars]
     words = document.word_span(chars)
@@ -18,20 +18,9 @@ def head_word(document: Document, chars: Span) -> Span | None:
         return document.word_chars[words.start]
     if document.syntax is None:
         return None
-    syntax = document.syntax
-
-    def rank(word: int) -> tuple[bool, int]:
-        ancestors = {word}
-        above = syntax.heads[word]
-        while above not in ancestors:
-            ancestors.add(above)
-            above = syntax.heads[above]
-        return syntax.labels[word] == "punct", len(ancestors)
-
-    tops = [
-        w for w in range(*words) if syntax.heads[w] == w or syntax.heads[w] not in range(*words)
-    ]
-    return document.word_chars[min(tops or range(*words), key=rank)]
+    heads, labels, inside = document.syntax.heads, document.syntax.labels, range(*words)
+    tops = [word for word in inside if heads[word] == word or heads[word] not in inside]
+    return document.word_chars[min(tops or inside, key=lambda word: labels[word] == "punct")]
 
 
 def match_heads(
