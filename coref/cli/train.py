@@ -11,7 +11,7 @@ from coref.cli.loading import add_runtime_options
 from coref.cli.reading import add_reading_options, reading_options
 from coref.config import preset_names, read_config
 from coref.document import Document
-from coref.formats import read_documents
+from coref.formats import gap
 from coref.model.settings import ModelSettings
 from coref.training.corpus import prepare, require_labels
 
@@ -56,8 +56,8 @@ def run(args: argparse.Namespace) -> None:
 def labelled_splits(args: argparse.Namespace) -> tuple[list[Document], list[Document]]:
     options = reading_options(args)
     return (
-        require_labels(read_documents(args.train, options)),
-        require_labels(read_documents(args.dev, options)),
+        require_labels(gap.read_training_documents(args.train, options)),
+        require_labels(gap.read_training_documents(args.dev, options)),
     )
 
 
@@ -78,8 +78,9 @@ def run_training(
     with join_processes(args.device) as processes:
         parser, model, quiet = Parser(args.parser), settings.config.model, not processes.leads
         settings.check_parser(parser.scheme)
+        rows = {gap.text_digest(d.text) for d in train_documents if d.scheme == gap.SCHEME}
         progress = train(
-            replace(settings, parser_scheme=parser.scheme),
+            replace(settings, parser_scheme=parser.scheme, gap_rows=settings.gap_rows | rows),
             prepare(train_documents, parser, model, quiet),
             prepare(dev_documents, parser, model, quiet),
             args.out,

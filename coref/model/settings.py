@@ -30,6 +30,7 @@ class ModelSettings:
     parser_scheme: str = ""  # of the trees that it was trained on
     calibration: Mapping[str, float] = field(default_factory=dict)
     card: Mapping[str, Any] = field(default_factory=dict)  # what `coref models` shows
+    gap_rows: frozenset[str] = frozenset()  # digests of the GAP texts that it was trained on
 
     def check_parser(self, scheme: str) -> None:
         """Warn if a parser's trees are not of the kind that the model was trained on."""
@@ -49,6 +50,7 @@ class ModelSettings:
             "parser_scheme": self.parser_scheme,
             "calibration": dict(self.calibration),
             "card": dict(self.card),
+            "gap_rows": " ".join(sorted(self.gap_rows)),
         }
         write_text(folder / SETTINGS_FILE, json.dumps(record, indent=2, ensure_ascii=False) + "\n")
 
@@ -76,7 +78,8 @@ class ModelSettings:
         config = Config().updated(record["config"], path, text)
         if (inside := folder / config.model.encoder).is_dir():  # an encoder shipped in the folder
             config = replace(config, model=replace(config.model, encoder=str(inside.resolve())))
-        return cls(config, record["parser_scheme"], record["calibration"], record["card"])
+        rows = frozenset(str(record.get("gap_rows", "")).split())
+        return cls(config, record["parser_scheme"], record["calibration"], record["card"], rows)
 
 
 def check_version(version: object, known: int, path: Path) -> None:
