@@ -57,7 +57,7 @@ def page_part(resolution: Resolution, gold: Clusters | None = None) -> str:
         f"<header><h2>{_text(resolution.id)}</h2><p>{' · '.join(summary)}</p></header>\n"
         f"<aside>{_panel(entities) if entities else '<p>No clusters.</p>'}</aside>\n"
         '<div class="text" tabindex="0" role="group" aria-label="Text">'
-        f"{''.join(_marked_text(resolution.text, entities))}</div>\n</section>\n"
+        f"{_marked_text(resolution.text, entities)}</div>\n</section>\n"
     )
 
 
@@ -95,37 +95,38 @@ def _panel(entities: Sequence[Entity]) -> str:
     )
 
 
-def _marked_text(text: str, entities: Sequence[Entity]) -> Iterator[str]:
+def _marked_text(text: str, entities: Sequence[Entity]) -> str:
     """The text in blocks. A mention that crosses another, or a block's end, comes in pieces."""
     marks = [(number, mark) for number, e in enumerate(entities, 1) for mark in e.marks]
     spans = [mark.span for _, mark in marks]
     cuts = set(_block_starts(text))
-    opened: tuple[int, ...] = ()
+    parts = ["<div>"]
+    opened: list[tuple[int, int, bool]] = []  # mark, where its tag goes in parts, continued
 
-    def closing(keep: int, offset: int) -> Iterator[str]:
-        for index in reversed(opened[keep:]):
-            last = spans[index].end == offset
-            yield f'<sub data-n="{marks[index][0]}"></sub></span>' if last else "</span>"
+    def close(keep: int, offset: int) -> None:
+        while len(opened) > keep:
+            index, slot, continued = opened.pop()
+            parts[slot] = _opening(*marks[index], continued, spans[index].end > offset)
+            parts.append("</span>")
 
-    yield "<div>"
     for (start, end), covering in stretches(len(text), spans, cuts):
-        kept = 0
-        if start not in cuts:
-            while kept < min(len(opened), len(covering)) and opened[kept] == covering[kept]:
-                kept += 1
-        yield from closing(kept, start)
+        kept, most = 0, 0 if start in cuts else min(len(opened), len(covering))
+        while kept < most and opened[kept][0] == covering[kept]:
+            kept += 1
+        close(kept, start)
         if start in cuts:
-            yield "</div><div>"
+            parts.append("</div><div>")
         for index in covering[kept:]:
-            yield _opening(*marks[index], continued=spans[index].start < start)
-        opened = covering
-        yield _text(text[start:end])
-    yield from closing(0, len(text))
-    yield "</div>"
+            opened.append((index, len(parts), spans[index].start < start))
+            parts.append("")
+        parts.append(_text(text[start:end]))
+    close(0, len(text))
+    return "".join([*parts, "</div>"])
 
 
-def _opening(number: int, mark: Mark, continued: bool) -> str:
-    classes = ["m", mark.fault, "more" if continued else None, None if mark.predicted else "gold"]
+def _opening(number: int, mark: Mark, continued: bool, continues: bool) -> str:
+    flags = {"more": continued, "cut": continues, "gold": not mark.predicted}
+    classes = ["m", mark.fault, *(name for name, flag in flags.items() if flag)]
     sureness = "" if mark.probability is None else f' data-p="{mark.probability:.2f}"'
     return (
         f'<span class="{" ".join(filter(None, classes))}" {_identity(number)}'

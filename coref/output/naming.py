@@ -23,6 +23,8 @@ SHORT_WORDS = 6
 
 _CLAUSES = {"acl", "relcl", "advcl", "ccomp", "xcomp", "parataxis", "appos", "dep", "list"}
 _BREAKS = {",", ";", ":", "(", "[", "-lrb-", "-lsb-", "--", "—", "–", "!", "?", "...", "…"}
+_PARTICLES = lexicon.word_set("van von der den de da di du del della la le al el bin ibn ben")
+_NOUN_ENDINGS = ("tion", "sion", "ment", "ness", "ity", "ing", "ism", "ogy", "ance", "ence")
 _WORD = re.compile(r"\w+|['’]s\b|\S")
 
 
@@ -53,16 +55,29 @@ def mention_kind(document: Document, span: Span) -> Kind:
 
 def naming_mention(document: Document, cluster: Sequence[Span]) -> int:
     """The index of the best proper name, else of the best noun phrase, else 0."""
-    phrases = [(i, phrase) for i, span in enumerate(cluster) if (phrase := analyse(document, span))]
+    person = is_person(document, cluster)
+    analysed = enumerate(analyse(document, span, person) for span in cluster)
+    phrases = [(i, phrase) for i, phrase in analysed if phrase]
     if names := [(i, phrase) for i, phrase in phrases if phrase.kind is Kind.NAME]:
         return _best_name(document, names)
     nouns = [(i, phrase) for i, phrase in phrases if phrase.kind is Kind.NOUN]
     return min(nouns, key=lambda noun: _vagueness(document, noun[1]))[0] if nouns else 0
 
 
-def short_name(document: Document, span: Span) -> str:
+def is_person(document: Document, cluster: Sequence[Span]) -> bool:
+    """Whether a cluster holds a "he" or a "she", in any case."""
+    return bool(pronoun_families(document, cluster) & {"he", "she"})
+
+
+def pronoun_families(document: Document, cluster: Sequence[Span]) -> set[str]:
+    """The subject forms of a cluster's pronouns."""
+    texts = (document.text[start:end].lower() for start, end in cluster)
+    return {lexicon.PRONOUNS[text].family for text in texts if text in lexicon.PRONOUNS}
+
+
+def short_name(document: Document, span: Span, person: bool = False) -> str:
     """A mention on one line, without its asides, clauses and possessive mark."""
-    phrase = analyse(document, span)
+    phrase = analyse(document, span, person)
     start, end = document.char_span(phrase.core) if phrase else span
     return one_line(document.text[max(start, span[0]) : min(end, span[1])])
 
@@ -76,7 +91,7 @@ def cluster_name(document: Document, cluster: Sequence[Span], naming: int) -> st
     """The short name of the naming mention or, if that is a pronoun, of who says "I"."""
     if mention_kind(document, cluster[naming]) is Kind.PRONOUN:
         return speaker_of(document, cluster) or short_name(document, cluster[naming])
-    return short_name(document, cluster[naming])
+    return short_name(document, cluster[naming], is_person(document, cluster))
 
 
 def speaker_of(document: Document, cluster: Sequence[Span]) -> str | None:
@@ -98,8 +113,12 @@ def with_words(document: Document) -> Document:
     return replace(document, word_chars=chars, sentences=(Span(0, len(chars)),) if chars else ())
 
 
-def analyse(document: Document, span: Span) -> Phrase | None:
-    """The grammar of the mention at these characters; None if it holds no word."""
+def analyse(document: Document, span: Span, person: bool = False) -> Phrase | None:
+    """The grammar of the mention at these characters; None if it holds no word.
+
+    ``person`` says that it is called "he" or "she". A capital then makes it a name, whatever
+    the tagger made of an unfamiliar word at the start of a sentence.
+    """
     found = document.word_span(span)
     if found is None:
         return None
@@ -108,7 +127,7 @@ def analyse(document: Document, span: Span) -> Phrase | None:
         end -= 1
     words = Span(start, end)
     head = _head(document, words)
-    kind = _kind(document, words, head)
+    kind = _kind(document, words, head, person)
     if kind not in (Kind.NAME, Kind.NOUN):
         return Phrase(kind, words, head, words)
     if (last := _last_conjunct(document, words, head)) is not None:
@@ -190,17 +209,29 @@ def _head(document: Document, words: Span) -> int:
         return max(i for i in content if stop is None or i < stop)
     heads = document.syntax.heads
     tops = [i for i in content if heads[i] == i or not words.start <= heads[i] < words.end]
-    # Where the parse splits the mention, the head ends its first run of nouns.
     nouns = [i for i in tops if tag(document, i).startswith("NN")]
     if not nouns:
         return (tops or content)[-1]
+    # The head ends its run of nouns, even where the parse breaks the run.
     head = nouns[0]
-    while head + 1 in nouns:
-        head += 1
+    while (following := _next_in_compound(document, words, head)) is not None:
+        head = following
     return head
 
 
-def _kind(document: Document, words: Span, head: int) -> Kind:
+def _next_in_compound(document: Document, words: Span, noun: int) -> int | None:
+    text, word = document.words, noun + 1
+    if word < words.end and text[word] == "(" and ")" in text[word : words.end]:
+        word = text.index(")", word) + 1  # "the Student Government (SG) website"
+    if word >= words.end or not tag(document, word).startswith("NN"):
+        return None
+    # Not so a name in apposition, or one that opens a clause: "the man Tom met".
+    if _is_capitalised(text[word]) and not _is_capitalised(text[noun]):
+        return None
+    return None if relation(document, word) == "nsubj" and word + 1 < words.end else word
+
+
+def _kind(document: Document, words: Span, head: int, person: bool) -> Kind:
     text, head_tag = document.words[head], tag(document, head)
     alone = words.end - words.start == 1
     first = folded(document.words[words.start])
@@ -211,8 +242,10 @@ def _kind(document: Document, words: Span, head: int) -> Kind:
     if folded(text) in lexicon.QUANTIFIERS:
         return Kind.OTHER
     capitalised = _is_capitalised(text)
-    if head_tag.startswith("NNP"):
-        return Kind.NAME if capitalised or alone else Kind.NOUN
+    if person and capitalised:
+        return Kind.NAME
+    if head_tag.startswith("NNP") or (text in _PARTICLES and _is_between_capitals(document, head)):
+        return Kind.NAME if capitalised or alone or text in _PARTICLES else Kind.NOUN
     if capitalised and not opens_sentence(document, head) and head_tag[:2] in ("", "NN"):
         return Kind.NAME
     if not head_tag:
@@ -221,6 +254,8 @@ def _kind(document: Document, words: Span, head: int) -> Kind:
     determined = head > words.start and (
         first in lexicon.ARTICLES or tag(document, words.start) == "PRP$"
     )
+    if alone and capitalised and head_tag == "NN" and not text.endswith(_NOUN_ENDINGS):
+        return Kind.NAME  # with no article, an unknown singular is more often a name than not
     if head_tag.startswith("NN"):
         # A bare singular that acts as a predicate is a verb with the wrong tag.
         if alone and not capitalised and _has_subject_or_object(document, head):
@@ -229,6 +264,11 @@ def _kind(document: Document, words: Span, head: int) -> Kind:
     if head_tag.startswith("VB") or head_tag == "MD":
         return Kind.NOUN if determined and head == words.start + 1 == words.end - 1 else Kind.VERB
     return Kind.NOUN if determined else Kind.OTHER
+
+
+def _is_between_capitals(document: Document, word: int) -> bool:
+    around = document.words[max(0, word - 1) : word + 2 : 2]
+    return len(around) == 2 and all(map(_is_capitalised, around))
 
 
 def _has_subject_or_object(document: Document, word: int) -> bool:
@@ -242,6 +282,8 @@ def _has_subject_or_object(document: Document, word: int) -> bool:
 def _last_conjunct(document: Document, words: Span, head: int) -> int | None:
     """The head of the last of several things joined by "and", if the mention is such a list."""
     text = document.words
+    clauses = (i for i in range(head + 1, words.end) if folded(text[i]) in ("that", "who", "which"))
+    words = Span(words.start, next((i for i in clauses if text[i - 1] != "and"), words.end))
     joins = [i for i in range(head + 1, words.end - 1) if folded(text[i]) in lexicon.CONJUNCTIONS]
     if not joins:
         return None
@@ -251,9 +293,14 @@ def _last_conjunct(document: Document, words: Span, head: int) -> int | None:
     for i in range(head + 1, words.end):
         if relation(document, i) == "conj" and heads[i] in conjuncts:
             conjuncts.append(i)
-    if conjuncts[-1] > joins[0]:
+    if conjuncts[-1] > joins[0] and tag(document, conjuncts[-1])[:2] in ("NN", "PR", "CD"):
         return conjuncts[-1]
-    if all(_is_capitalised(text[i]) for i in range(head + 1, joins[0])):
+    # The parser often misses a list of names: "Noor, Felix and Ana".
+    between = range(head + 1, joins[0])
+    listed = all(_is_capitalised(text[i]) or text[i] == "," for i in between)
+    resumed = text[joins[0] - 1] == "," and folded(text[joins[0] + 1]) == "the"
+    clause = any(tag(document, i)[:1] in ("V", "W") for i in between)
+    if listed or (resumed and not clause):
         return _head(document, Span(joins[0] + 1, words.end))
     return None
 
@@ -261,7 +308,7 @@ def _last_conjunct(document: Document, words: Span, head: int) -> int | None:
 def _name_in_apposition(document: Document, words: Span, head: int) -> Span | None:
     """The name in "the painter Ada Quill" or "my friend, Ada Quill"."""
     text = document.words
-    if head + 1 >= words.end or tag(document, head) != "NN":
+    if head + 1 >= words.end or tag(document, head) != "NN" or text[head] in _PARTICLES:
         return None
     start = end = head + 1 + (text[head + 1] == ",")
     while end < words.end and _is_capitalised(text[end]) and tag(document, end) == "NNP":
@@ -279,7 +326,7 @@ def _name_start(document: Document, start: int, head: int) -> int:
         before = text[i - 1]
         describes = before.islower() and tag(document, i - 1) in ("JJ", "NN", "VBN", "UH")
         apart = document.word_chars[i - 1].end < document.word_chars[i].start
-        if describes and apart and len(before) > 3 and _is_capitalised(text[i]):
+        if describes and apart and before not in _PARTICLES and _is_capitalised(text[i]):
             return i
     return start
 
@@ -308,7 +355,7 @@ def _core_end(document: Document, words: Span, head: int) -> int:
                 first[heads[i]] = min(first[heads[i]], first[i])
         for i in range(head + 1, words.end):
             clause = relation(document, i) in _CLAUSES or tag(document, i).startswith("VB")
-            if clause and not _is_capitalised(text[i]):
+            if clause and not _is_capitalised(text[i]) and _may_end_before(document, first[i]):
                 end = min(end, first[i])
     modifiers = [i for i in range(head + 1, end) if folded(text[i]) in lexicon.PREPOSITIONS]
     for i in reversed(modifiers):
@@ -316,9 +363,21 @@ def _core_end(document: Document, words: Span, head: int) -> int:
         proper = _is_capitalised(text[i - 1]) and _is_capitalised(text[end - 1])
         needed = i == modifiers[0] and folded(text[i]) == "of"  # "a group of ..." says little
         too_long = end - words.start > SHORT_WORDS * (2 if proper or needed else 1)
+        if folded(text[i]) == "of" and rest and not needed:
+            continue  # "at the end of the street" goes whole or not at all
         if not rest or too_long or (not needed and any(is_pronoun(document, j) for j in rest)):
             end = i
     return end
+
+
+def _may_end_before(document: Document, word: int) -> bool:
+    """Whether the words before this one could be a whole noun phrase."""
+    if folded(document.words[word]) in _BREAKS:
+        return True
+    if tag(document, word - 1) == "CD" and tag(document, word + 1).startswith("NN"):
+        return False  # "two trained nurses"
+    spaced = document.word_chars[word - 1].end < document.word_chars[word].start
+    return spaced and tag(document, word - 1) not in ("DT", "PRP$", "POS", "IN", "CC", "JJ", "HYPH")
 
 
 def _is_tokenised(document: Document, words: Span) -> bool:

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from coref.document import Document, Span
-from coref.output.lexicon import ARTICLES, PRONOUNS, Pronoun, word_set
+from coref.output.lexicon import ARTICLES, POSSESSIVE_MARKS, PRONOUNS, Pronoun, word_set
 from coref.output.naming import relation, sentence_of, spelling, tag
 from coref.output.quotations import quoted
 from coref.output.verbs import Verbs
@@ -23,6 +23,11 @@ _NEVER_POSSESSED = ARTICLES | word_set(
     """. , ; : ! ? ) ” -- — and or but that this these those if because when what how to of at
     for from with into as by his her their my your its our him them it me"""
 )
+_TWO_OBJECTS = word_set(
+    """give gives gave given giving send sends sent sending offer offers offered offering cause
+    causes caused causing wish wishes wished teach teaches taught owe owes owed cost costs"""
+)
+_NOUNS_IN_LY = word_set("family reply belly ally supply folly assembly")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
 _JOINED_AFTER = re.compile(r"[-/'’]?[^\W_]")
 _NEAR_WORDS = 30
@@ -104,7 +109,15 @@ class Pronouns:
         if by_tag != document.syntax.labels[word].endswith("poss"):
             return None
         if by_tag:
-            return True
+            owned = document.syntax.heads[word]
+            if owned < word or tag(document, owned)[:2] not in ("NN", "CD"):
+                return None
+            if owned == word + 1 and following.endswith("ly") and following not in _NOUNS_IN_LY:
+                return None
+            # "Gave her flowers" reads both ways, unlike "gave her flowers to Tom".
+            rest = self._word(owned + 1)
+            settled = rest == "to" or rest in ARTICLES or rest in POSSESSIVE_MARKS
+            return None if self._word(word - 1) in _TWO_OBJECTS and not settled else True
         # An object does not stand between a preposition and a noun: "in her van".
         enclosed = tag(document, word - 1) == "IN" and tag(document, word + 1)[:2] == "NN"
         return None if enclosed else False

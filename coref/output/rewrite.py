@@ -71,18 +71,19 @@ class _Rewriter:
         for start, end in protected:
             self.protected[start:end] = b"\1" * (end - start)
         self.spans = [[Span(m.start, m.end) for m in cluster.mentions] for cluster in clusters]
-        # Each replaceable mention's cluster and place in it. The surer link wins a shared span.
+        self.persons = [naming.is_person(document, spans) for spans in self.spans]
+        self.naming_phrases = [
+            naming.analyse(document, spans[cluster.naming], person)
+            for cluster, spans, person in zip(clusters, self.spans, self.persons, strict=True)
+        ]
+        # Each likely enough mention's cluster and place in it. The surer link wins a shared span.
         links = sorted(
             (mention.probability, number, place)
             for number, cluster in enumerate(clusters)
             for place, mention in enumerate(cluster.mentions)
-            if place != cluster.naming and mention.probability >= min_probability
+            if mention.probability >= min_probability
         )
         self.links = {self.spans[number][place]: (number, place) for _, number, place in links}
-        self.naming_phrases = [
-            naming.analyse(document, spans[cluster.naming])
-            for cluster, spans in zip(clusters, self.spans, strict=True)
-        ]
         self.names: dict[tuple[int, int], Name | None] = {}
 
     def edits(self, noun_phrases: bool) -> list[Edit]:
@@ -111,7 +112,7 @@ class _Rewriter:
 
     def _changes(self, number: int, place: int, noun_phrases: bool) -> Changes | None:
         span = self.spans[number][place]
-        phrase = naming.analyse(self.document, span)
+        phrase = naming.analyse(self.document, span, self.persons[number])
         name = self._name(number)
         if phrase is None or name is None or not self._makes_sense(number, place, phrase, name):
             return None
@@ -159,16 +160,20 @@ class _Rewriter:
             elif not (phrase.coordinated and pronoun.form == "possessive" and word > phrase.head):
                 return None  # moved, "his son" may be somebody else's, unlike "Tom and his son"
         text: str | None = naming.one_line("".join([*parts, document.text[done:end]]))
-        if text and not (parts and parts[0] == ""):
+        one_person = self.persons[number] and phrase.kind is Kind.NAME and not phrase.coordinated
+        bare_name = one_person and phrase.head == phrase.core.start
+        if text and not bare_name and parts[:1] != [""]:
             text = self.wording.definite(phrase, text)
         if not text:
             return None
+        last = phrase.core.end - 1
+        called_they = "they" in naming.pronoun_families(document, self.spans[number])
         return Name(
             text,
-            plural=self.wording.is_plural(phrase),
+            plural=not one_person and self.wording.is_plural(phrase, called_they),
             proper=phrase.kind is Kind.NAME,
             coordinated=phrase.coordinated,
-            ends_in_plural=tag(document, phrase.core.end - 1) in ("NNS", "NNPS"),
+            ends_in_plural=phrase.head < last and tag(document, last) in ("NNS", "NNPS"),
             voice=voice,
         )
 
@@ -194,7 +199,8 @@ class _Rewriter:
         """Whether the name, put here, would still say something and mean the same."""
         document, source = self.document, self.naming_phrases[number]
         assert source is not None
-        if phrase.words.start < source.core.end and source.core.start < phrase.words.end:
+        in_name = phrase.words.start < source.core.end and source.core.start < phrase.words.end
+        if in_name and source.kind is not Kind.PRONOUN:  # whose name is its speaker's
             return False
         if name.voice is not None:  # "my mother" is the same person only in the same mouth
             pair = (name.voice, phrase.head)

@@ -67,7 +67,7 @@ class Verbs:
         if participle:
             if self._word(following + 1) == "by" or word in ("called", "named", "supposed"):
                 return "is"
-            return "has" if self.dependents(following, {"obj", "dobj", "ccomp"}) else None
+            return "has" if self.dependents(following, {"obj", "dobj"}) else None
         if word_tag in ("VB", "VBP") or word in _SAME_AS_PARTICIPLE:
             return None
         return "is"
@@ -101,9 +101,15 @@ class Verbs:
             verb = self._finite(conjunct)
             word, verb_tag = self._word(verb), tag(document, verb)
             bare = verb == conjunct and word not in ("am", "are", "were")
-            if bare and may_share:
-                if verb_tag == "VBP":
-                    return None  # "they can sing and dance", or "they can sing and often do"?
+            # "They can sing and dance" needs no change; "they are paid and have time" does.
+            after_be = _CONTRACTED.get(self._word(first), self._word(first)) in (
+                "am",
+                "are",
+                "were",
+            )
+            if bare and may_share and not (after_be and word in _IRREGULAR):
+                if verb_tag == "VBP" or (after_be and verb_tag == "VB"):
+                    return None
             elif word in _IRREGULAR or verb_tag == "VBP":
                 verbs.append(verb)
             elif verb_tag == "VB":

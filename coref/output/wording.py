@@ -74,7 +74,7 @@ class Wording:
         counted = tag(self.document, first) == "CD" and tag(self.document, phrase.head) == "NNS"
         return "the " + text if counted and first < phrase.head else text
 
-    def is_plural(self, phrase: Phrase) -> bool:
+    def is_plural(self, phrase: Phrase, called_they: bool = False) -> bool:
         words = self.document.words
         first, head = folded(words[phrase.core.start]), folded(words[phrase.head])
         head_tag = tag(self.document, phrase.head)
@@ -84,11 +84,11 @@ class Wording:
             return tag(self.document, phrase.core.end - 1) in ("NNS", "NNPS")
         if head_tag == "CD":
             return head not in ("one", "1") and phrase.head == phrase.core.start
-        if first in ("this", "that", "one", "another") or (
-            first in ("a", "an") and head_tag != "NNS"
-        ):
-            return False
+        if first in ("a", "an", "this", "that", "one", "another"):
+            return head_tag == "NNS"  # "a few men", "one hundred men"
         looks_plural = head.endswith("s") and not head.endswith(("ss", "us", "is"))
+        if looks_plural and called_they:
+            return True
         if phrase.kind is Kind.NAME:
             return head_tag in ("NNPS", "NNS") or (first == "the" and looks_plural)
         return head_tag in ("NNS", "NNPS", "JJ") or head in ("people", "police")
@@ -100,6 +100,11 @@ class Wording:
         """
         text, word_tag = self.document.words[word], tag(self.document, word)
         lower = text.lower()
+        if (
+            text in ("The", "A", "An")
+            and "".join(self.document.words[word + 1 : word + 2]).islower()
+        ):
+            return True
         if text != text.capitalize() or text == "I" or not opens_sentence(self.document, word):
             return False
         if lower in lexicon.DETERMINERS | lexicon.QUANTIFIERS or lower in lexicon.PRONOUNS:
