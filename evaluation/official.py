@@ -14,13 +14,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-import coref
+from coref.cli.loading import add_loading_options, load_resolver
 from coref.cli.main import guarded
 from coref.cli.reading import add_reading_options, reading_options
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
 from coref.files import open_output, write_text
 from coref.formats import ReadOptions, read_documents, write_documents
+from coref.model.settings import DEFAULT_MODEL
 from coref.scoring import Report, ScoreOptions, score_documents
 from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.matching import match_documents
@@ -53,12 +54,17 @@ def _on_key_words(keys: Sequence[Document], responses: Iterable[Document]) -> li
     return placed
 
 
-def _responses(keys: Sequence[Document], args: argparse.Namespace) -> Iterable[Document]:
+def _responses(
+    keys: Sequence[Document], args: argparse.Namespace
+) -> tuple[Iterable[Document], tuple[str, ...]]:
+    """The predictions, and what the signature should say of how they were made."""
     if args.predictions:
-        return read_documents([args.predictions], replace(reading_options(args), response=True))
-    results = coref.load(args.model, device=args.device).pipe(keys)
-    progress = tqdm(results, desc="Resolving", total=len(keys), unit="doc", disable=None)
-    return (result.document for result in progress)
+        return read_documents([args.predictions], replace(reading_options(args), response=True)), ()
+    resolver = load_resolver(args)
+    results = resolver.pipe(replace(key, char_mentions=None) for key in keys)
+    progress = tqdm(results, desc="resolving", total=len(keys), unit="doc", disable=None)
+    notes = ("mentions:predicted", "input:as-given", f"precision:{resolver.precision}")
+    return (result.annotated() for result in progress), notes
 
 
 def _score_written(
@@ -84,13 +90,12 @@ def _score_written(
 def _evaluate(args: argparse.Namespace, script: Path, folder: Path) -> int:
     keys = list(read_documents(args.gold, reading_options(args)))
     _check_keys(keys)
-    responses = _on_key_words(keys, _responses(keys, args))
+    predictions, notes = _responses(keys, args)
+    responses = _on_key_words(keys, predictions)
     for stale in (OUTPUT, SCORES):
         (folder / stale).unlink(missing_ok=True)
     write_conll(keys, folder / KEY)
     write_conll(responses, folder / RESPONSE)
-    given = any(key.char_mentions is not None for key in keys)
-    notes = (f"mentions:{'given' if given else 'predicted'}",) if args.model else ()
     report = _score_written(folder, keys, responses, notes)
 
     outputs, faults = [], []
@@ -107,7 +112,9 @@ def _evaluate(args: argparse.Namespace, script: Path, folder: Path) -> int:
     write_text(folder / SCORES, json.dumps(report.to_json(per_document=True)) + "\n")
     print(f"Both scorers give the same counts for {', '.join(metrics)}.")
     print(f"Documents: {len(keys):,}\nSignature: {report.signature}\n")
-    name = args.name or (Path(args.model).name if args.model else args.predictions.stem)
+    name = args.name or (
+        args.predictions.stem if args.predictions else Path(args.model or DEFAULT_MODEL).name
+    )
     print(LAYOUTS[args.to]([(name, report.totals)]))
     return 0
 
@@ -131,10 +138,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--scorer", type=Path, required=True, metavar="PATH", help="scorer.pl v8.01, or its folder"
     )
-    system = parser.add_mutually_exclusive_group(required=True)
-    system.add_argument("--model", metavar="NAME|DIR", help="resolve the gold words with this")
-    system.add_argument("--predictions", type=Path, metavar="FILE", help="or score these")
-    parser.add_argument("--device", help="where the model runs, such as cpu or cuda")
+    add_loading_options(parser)
+    parser.add_argument(
+        "--predictions", type=Path, metavar="FILE", help="score these, in place of a model's"
+    )
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help=f"keep {KEY}, {RESPONSE}, {OUTPUT} and {SCORES}"
     )
@@ -143,6 +150,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--to", choices=LAYOUTS, default="markdown", help="the table's layout")
     add_reading_options(parser)
     args = parser.parse_args(argv)
+    if args.model and args.predictions:
+        parser.error("give --model or --predictions, not both")
 
     script = find_scorer(args.scorer)
     if args.out is None:

@@ -2,12 +2,11 @@ import json
 import shutil
 from dataclasses import replace
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 
-import coref
 from coref import InputError
+from coref.cli.main import main
 from coref.document import Document, Span
 from coref.formats import read_documents
 from evaluation import official
@@ -42,12 +41,12 @@ def stand_in(tmp_path):
 
 @pytest.fixture
 def run(save, stand_in):
-    def main(*options, key=KEY, scorer=stand_in):
+    def evaluate(*options, key=KEY, scorer=stand_in):
         return official.main(
             [save("gold", [key], "jsonl"), f"--scorer={scorer}", *map(str, options)]
         )
 
-    return main
+    return evaluate
 
 
 def test_agreement_ends_with_the_table_row_and_keeps_the_files(run, save, tmp_path, capsys):
@@ -59,14 +58,19 @@ def test_agreement_ends_with_the_table_row_and_keeps_the_files(run, save, tmp_pa
     assert (out / "scorer.txt").read_text().count("TOTALS") == 3
 
 
-def test_a_model_is_given_the_gold_documents(run, monkeypatch, capsys):
-    def pipe(documents):
-        return (SimpleNamespace(document=d.with_clusters(RESPONSE.clusters)) for d in documents)
-
-    monkeypatch.setitem(vars(coref), "load", lambda model, device: SimpleNamespace(pipe=pipe))
-    assert run("--model", "runs/rgat") == 0
-    out = capsys.readouterr().out
-    assert out.endswith(f"| rgat {ROW}\n") and "|mentions:predicted" in out
+def test_a_model_scores_as_it_does_in_coref_evaluate(run, tiny_model, tmp_path, capsys):
+    words = [["Otto", "sold", "his", "piano", "."], ["He", "never", "missed", "the", "noise", "."]]
+    key = Document.from_words("a_0", words, clusters=[[(0, 1), (2, 3)], [(3, 4), (8, 10)]])
+    run("--model", tiny_model, "--out", tmp_path / "out", key=key)
+    capsys.readouterr()
+    scores = []
+    for command in (
+        ["score", tmp_path / "out" / "key.conll", tmp_path / "out" / "response.conll"],
+        ["evaluate", tmp_path / "gold", "--model", tiny_model],
+    ):
+        assert main([*map(str, command), "--json"]) == 0
+        scores.append(json.loads(capsys.readouterr().out) | {"signature": ""})
+    assert scores[0] == scores[1] and 0 < scores[0]["conll"] < 100
 
 
 def test_disagreement_fails_and_gives_no_row(run, save, capsys):
