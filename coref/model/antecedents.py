@@ -25,7 +25,10 @@ class AntecedentScores(NamedTuple):
 
 
 class AntecedentScorer(nn.Module):
-    """s_c = s_m(i) + s_m(j) + Linear(g_i)·g_j + prior(i - j); s = s_c + FFNN[g_i; g_j; g_i∘g_j; φ]."""
+    """s_c = s_m(i) + s_m(j) + Linear(g_i)·g_j + prior(i - j) chooses the candidates.
+
+    Those are then scored by s = s_c + FFNN[g_i; g_j; g_i∘g_j; φ].
+    """
 
     def __init__(self, span_width: int, config: ModelConfig) -> None:
         super().__init__()

@@ -1,0 +1,94 @@
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from coref import InputError
+from coref.config import ModelConfig
+from coref.model.encoder import Encoder
+from coref.model.int8 import int8_supported
+from coref.training.features import FeatureCache
+
+PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]
+
+
+def encoder(folder, **changes):
+    settings = {"encoder_training": "frozen", "max_segment_len": 64} | changes
+    return Encoder(ModelConfig(encoder=str(folder), **settings)).eval()
+
+
+def test_layers_above_the_last_one_used_are_not_built(tiny_encoder):
+    whole, lower = (
+        encoder(tiny_encoder, encoder_layers=(1, 2, 3)),
+        encoder(tiny_encoder, encoder_layers=(2,)),
+    )
+    assert len(lower.transformer.encoder.layer) == 2
+    assert torch.equal(lower(PASSAGES)[0][:, 0], whole(PASSAGES)[0][:, 1])
+    assert torch.equal(encoder(tiny_encoder)(PASSAGES)[0][:, 0], whole(PASSAGES)[0][:, 2])
+
+
+@pytest.mark.skipif(not int8_supported(), reason="this processor has no VNNI")
+def test_int8_is_close_to_float32_and_blind_to_the_batch(tiny_encoder):
+    exact, rounded = encoder(tiny_encoder), encoder(tiny_encoder)
+    rounded.fix("int8")
+    for passage, together, wanted in zip(PASSAGES, rounded(PASSAGES), exact(PASSAGES), strict=True):
+        assert torch.equal(rounded([passage])[0], together)
+        assert 0 < (together - wanted).abs().max() < 0.01
+
+
+def test_lora_trains_only_adapters_in_the_top_layers_and_merges(tiny_encoder):
+    adapted = encoder(tiny_encoder, encoder_training="lora", lora_top_layers=1)
+    trained = {name: p for name, p in adapted.named_parameters() if p.requires_grad}
+    assert len(trained) == 12 and all("layer.2." in name and "lora" in name for name in trained)
+    for weight in trained.values():
+        torch.nn.init.normal_(weight, std=0.1)
+    before = adapted(PASSAGES)[0]
+    assert not torch.allclose(before, encoder(tiny_encoder)(PASSAGES)[0], atol=1e-3)
+    adapted.fix("float32")
+    torch.testing.assert_close(adapted(PASSAGES)[0], before)
+
+
+def test_the_cache_encodes_once_and_is_keyed_by_layers_and_weights(
+    tiny_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("COREF_CACHE", str(tmp_path / "cache"))
+    first, calls = encoder(tiny_encoder), []
+    first.register_forward_hook(lambda *_: calls.append(1))
+    FeatureCache(first).fill(PASSAGES)
+    stored = [states.clone() for states in FeatureCache(first)(PASSAGES)]
+    assert len(calls) == 1
+    for path in (tmp_path / "cache").glob("*/*"):
+        path.write_bytes(b"damaged")
+    assert torch.equal(FeatureCache(first)(PASSAGES)[1], stored[1])
+
+    copy = shutil.copytree(tiny_encoder, tmp_path / "copy")
+    weights = load_file(copy / "model.safetensors")
+    save_file({name: -tensor for name, tensor in weights.items()}, copy / "model.safetensors")
+    for other in (encoder(tiny_encoder, encoder_layers=(1,)), encoder(copy)):
+        assert not torch.equal(FeatureCache(other)(PASSAGES)[0], stored[0])
+
+
+def test_an_encoder_with_a_missing_tensor_is_refused(tiny_encoder, tmp_path):
+    copy = shutil.copytree(tiny_encoder, tmp_path / "copy")
+    weights = load_file(copy / "model.safetensors")
+    del weights["encoder.layer.0.output.dense.weight"]
+    save_file(weights, copy / "model.safetensors")
+    with pytest.raises(InputError, match=r"lacks 1 tensors, such as encoder\.layer\.0"):
+        encoder(copy)
+
+
+def test_being_offline_gets_a_clear_message(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(InputError, match=r"cannot download the encoder bert-large-cased.*offline"):
+        encoder("bert-large-cased")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [({"encoder_layers": (4,)}, "layers 1 to 3"), ({"max_segment_len": 600}, "limit, 512")],
+)
+def test_settings_that_the_encoder_cannot_meet(tiny_encoder, changes, message):
+    with pytest.raises(InputError, match=message):
+        encoder(tiny_encoder, **changes)

@@ -1,0 +1,90 @@
+import json
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+import coref
+from coref.cli.main import main
+
+NAME = "spans.hidden.weight"
+
+
+@pytest.fixture
+def folder(tiny_model, tmp_path):
+    return shutil.copytree(tiny_model, tmp_path / "model")
+
+
+def edit_weights(change):
+    def damage(folder):
+        weights = load_file(folder / "weights.safetensors")
+        change(weights)
+        save_file(weights, folder / "weights.safetensors")
+
+    return damage
+
+
+def edit_settings(change):
+    def damage(folder):
+        settings = json.loads((folder / "settings.json").read_text())
+        change(settings)
+        (folder / "settings.json").write_text(json.dumps(settings, indent=1))
+
+    return damage
+
+
+def cut(name):
+    return lambda folder: (folder / name).write_bytes((folder / name).read_bytes()[:-40])
+
+
+DAMAGE = {
+    "weights.safetensors: lacks the tensor": edit_weights(lambda w: w.pop(NAME)),
+    "weights.safetensors: has the tensor x": edit_weights(lambda w: w.update(x=torch.ones(1))),
+    "has shape [1]": edit_weights(lambda w: w.update({NAME: torch.ones(1)})),
+    "not numbers": edit_weights(lambda w: w.update({NAME: w[NAME] * torch.nan})),
+    "weights.safetensors: is cut short": cut("weights.safetensors"),
+    "weights.safetensors: is missing": lambda folder: (folder / "weights.safetensors").unlink(),
+    "settings.json: is missing": lambda folder: (folder / "settings.json").unlink(),
+    "is damaged": cut("settings.json"),
+    "settings.json: has format version 99": edit_settings(lambda s: s.update(format_version=99)),
+    "unknown setting 'colour'": edit_settings(lambda s: s["config"].update(colour=1)),
+    "calibration has 'x'": edit_settings(lambda s: s.update(calibration={"x": 1})),
+    "folder does not exist": edit_settings(lambda s: s["config"].update(encoder="/gone/away")),
+}
+
+
+@pytest.mark.parametrize("message", DAMAGE)
+def test_a_damaged_folder_is_one_message_and_status_2(folder, tiny_corpus, capsys, message):
+    DAMAGE[message](folder)
+    capsys.readouterr()
+    assert main(["evaluate", str(tiny_corpus), "--model", str(folder)]) == 2
+    printed = capsys.readouterr()
+    assert not printed.out and message in printed.err and printed.err.count("\n") == 1
+
+
+def test_a_frozen_encoder_is_not_stored(tiny_model):
+    names = load_file(tiny_model / "weights.safetensors")
+    assert NAME in names and not any(name.startswith("encoder.") for name in names)
+
+
+def test_loading_runs_no_code_from_the_folder(folder, tiny_encoder, resolver):
+    inside = shutil.copytree(tiny_encoder, folder / "encoder")
+    (inside / "planted.py").write_text(f"open({str(folder / 'ran')!r}, 'w')")
+    config = json.loads((inside / "config.json").read_text())
+    config["auto_map"] = {"AutoModel": "planted.Model", "AutoConfig": "planted.Config"}
+    (inside / "config.json").write_text(json.dumps(config))
+    edit_settings(lambda settings: settings["config"].update(encoder="encoder"))(folder)
+    text = "Otto sold his piano."
+    assert coref.load(folder)(text) == resolver(text)
+
+    (inside / "config.json").write_text(json.dumps(config | {"model_type": "planted"}))
+    with pytest.raises(coref.InputError, match="cannot load the encoder"):
+        coref.load(folder)
+    assert not (folder / "ran").exists()
+
+
+def test_a_saved_resolver_loads_again(resolver, tmp_path):
+    resolver.save(tmp_path / "copy")
+    text = "Mira fixed the gate. She painted it red."
+    assert coref.load(tmp_path / "copy")(text) == resolver(text)

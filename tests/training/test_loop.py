@@ -1,0 +1,187 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import coref
+from coref.cli.main import main
+from coref.config import TrainConfig
+from coref.model import checkpoint
+from coref.training.optim import Optimisers
+from tests import tiny
+
+# A trainable encoder, dropout, crops and averaging: all that could make two runs differ.
+NOISY = [
+    "encoder_training=full",
+    "dropout_rate=0.2",
+    "max_segment_len=16",
+    "max_training_sentences=1",
+    "average_decay=0.9",
+    "eval_frequency=4",
+    "checkpoint_frequency=1",
+    "max_steps=8",
+]
+
+
+@pytest.fixture
+def command(tiny_config, tiny_corpus):
+    def arguments(out, *settings, train=tiny_corpus):
+        data = ["--train", str(train), "--dev", str(tiny_corpus), "--out", str(out)]
+        return ["train", str(tiny_config), *data, *(f"--set={s}" for s in settings)]
+
+    return arguments
+
+
+def assert_same_weights(one, other, tolerance=0.0):
+    for name in ("weights.safetensors", "checkpoint.safetensors"):
+        ours, theirs = load_file(one / name), load_file(other / name)
+        torch.testing.assert_close(ours, theirs, atol=tolerance, rtol=tolerance)
+
+
+def curve(folder, tag):
+    return EventAccumulator(str(folder / "tensorboard")).Reload().Scalars(tag)
+
+
+def test_the_run_folder_records_the_run_and_keeps_the_best_model(tiny_model, tiny_corpus, capsys):
+    record = json.loads((tiny_model / "run.json").read_text())
+    assert record["settings"]["seed"] == 0 and record["versions"]["torch"] == torch.__version__
+    assert len(record["data"]["train"]["sha256"]) == 64
+    loss = curve(tiny_model, "train/loss")
+    assert loss[-1].value < loss[0].value / 10
+    assert curve(tiny_model, "train/task_rate")[0].value == pytest.approx(0.01)
+    for name in ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll"):
+        assert curve(tiny_model, f"dev/{name}")[-1].value == pytest.approx(100)
+    assert curve(tiny_model, "dev/mention_recall_after_pruning")[-1].value == 100
+    for raw in ([], ["--raw"]):
+        capsys.readouterr()
+        assert main(["evaluate", str(tiny_corpus), "--model", str(tiny_model), "--json", *raw]) == 0
+        assert json.loads(capsys.readouterr().out)["conll"] == 100
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["encoder_training=full", "gradient_checkpointing=true", "span_unit=piece"],
+        ["encoder_training=lora", "lora_top_layers=1", "gradient_checkpointing=true"],
+        ["encoder_training=lora", "segmentation=overlap", "max_segment_len=16", "norm_penalty=0.1"],
+        ["encoder_training=full", "mixed_precision=bfloat16", "span_unit=piece"],
+        ["encoder_training=full", "mixed_precision=float16", "rgat=false"],
+    ],
+    ids=" ".join,
+)
+def test_each_way_of_training_moves_the_encoder_and_reloads(command, tmp_path, settings):
+    steps = ["max_steps=12", "bert_learning_rate=0.001"]
+    assert main(command(tmp_path, *settings, *steps)) == 0
+    state = load_file(tmp_path / "checkpoint.safetensors")
+    assert any(state[key].any() for key in state if key.startswith("encoder/") and "exp_avg" in key)
+    assert coref.load(tmp_path)("Otto sold his piano.").text == "Otto sold his piano."
+
+
+def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(command, tmp_path, monkeypatch):
+    assert main(command(tmp_path / "unbroken", *NOISY)) == 0
+    save_file, writes = checkpoint.save_file, []
+
+    def fail_half_way(tensors, path, metadata):
+        writes.append(path)
+        if len(writes) % 3 == 0:
+            path.write_bytes(b"half")
+            raise KeyboardInterrupt
+        save_file(tensors, path, metadata)
+
+    monkeypatch.setattr(checkpoint, "save_file", fail_half_way)
+    statuses = []
+    while 0 not in statuses and len(statuses) < 20:
+        statuses.append(main([*command(tmp_path / "broken", *NOISY), "--resume"]))
+    assert len(statuses) > 3 and statuses[-1] == 0
+    assert_same_weights(tmp_path / "unbroken", tmp_path / "broken")
+    assert [point.step for point in curve(tmp_path / "broken", "train/loss")] == list(range(1, 9))
+
+
+def test_a_killed_run_resumes_to_the_same_weights(command, tmp_path):
+    settings = [*NOISY, "max_steps=30", "eval_frequency=15"]
+    assert main(command(tmp_path / "unbroken", *settings)) == 0
+    arguments = command(tmp_path / "killed", *settings)
+    with subprocess.Popen([sys.executable, "-m", "coref", *arguments]) as process:
+        while process.poll() is None and not (tmp_path / "killed/checkpoint.safetensors").exists():
+            time.sleep(0.005)
+        process.kill()
+    assert process.returncode == -9
+    assert main([*arguments, "--resume"]) == 0
+    assert_same_weights(tmp_path / "unbroken", tmp_path / "killed")
+
+
+def test_two_processes_take_the_steps_that_one_would(command, tmp_path):
+    odd = tiny.write_corpus(tmp_path / "five.jsonl", tiny.STORIES[:5])  # one process gets none
+    settings = [*NOISY, "max_steps=4", "task_learning_rate=0.001"]
+    assert main(command(tmp_path / "one", *settings, "documents_per_step=2", train=odd)) == 0
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    arguments = [*command(tmp_path / "two", *settings, train=odd), "--device=cpu"]
+    subprocess.run(
+        [sys.executable, *launch, f"--master-port={port}", "-m", "coref", *arguments],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"},
+        check=True,
+    )
+    assert json.loads((tmp_path / "two/run.json").read_text())["processes"] == 2
+    assert_same_weights(tmp_path / "one", tmp_path / "two", tolerance=1e-4)
+
+
+def test_a_run_is_never_overwritten_or_resumed_as_another(command, tiny_model, tmp_path, capsys):
+    folder = shutil.copytree(tiny_model, tmp_path / "run")
+    fewer = tiny.write_corpus(tmp_path / "fewer.jsonl", tiny.STORIES[:2])
+    for arguments, message in [
+        (command(folder), "add --resume"),
+        ([*command(folder, "seed=5"), "--resume"], "seed was 0"),
+        ([*command(folder, train=fewer), "--resume"], "train data has changed"),
+    ]:
+        assert main(arguments) == 2
+        assert message in capsys.readouterr().err
+    assert_same_weights(folder, tiny_model)
+
+
+def test_unlabelled_documents_are_refused(command, tmp_path, capsys):
+    (path := tmp_path / "plain.jsonl").write_text('{"id": "a", "text": "Rain fell."}\n')
+    assert main(command(tmp_path / "out", train=path)) == 2
+    assert "plain.jsonl:1: the document 'a' has no gold clusters" in capsys.readouterr().err
+
+
+def test_finetuning_checks_spans_and_prints_the_gain(tiny_model, tmp_path, capsys):
+    stories = [
+        "Quick! [Vik|1]tor shut [one door|2], so [he|1] heard [its|2] bolt and [its|2] creak."
+    ]
+    path = str(tiny.write_corpus(tmp_path / "new.jsonl", stories * 3))
+    dev = str(tiny.write_corpus(tmp_path / "dev.jsonl", [stories[0].replace("|1]tor", "tor|1]")]))
+    data = ["--train", path, "--dev", dev, "--out", str(tmp_path / "out")]
+    capsys.readouterr()
+    assert main(["finetune", "--model", str(tiny_model), *data]) == 0
+    printed = capsys.readouterr()
+    assert "3 of 15 spans do not fit the words" in printed.err
+    before, after = (float(line.split()[-1]) for line in printed.out.splitlines()[:2])
+    assert before < after
+
+
+def test_the_encoder_warms_up_and_both_rates_fall_to_zero():
+    weights = {name: torch.ones(2, requires_grad=True) for name in ("encoder.w", "spans.w")}
+    optimisers = Optimisers(weights, TrainConfig(), steps=100)
+    assert optimisers.rates(0) == pytest.approx({"task": 2e-4, "encoder": 1e-6})
+    assert optimisers.rates(9)["encoder"] == pytest.approx(1e-5)
+    assert optimisers.rates(99) == pytest.approx({"task": 2e-6, "encoder": 1e-7})
+
+
+def test_each_group_is_clipped_apart():
+    weights = {name: torch.ones(1, requires_grad=True) for name in ("encoder.w", "spans.w")}
+    optimisers = Optimisers(weights, TrainConfig(), steps=100)
+    (0.5 * weights["encoder.w"] + 50 * weights["spans.w"]).backward()
+    optimisers.step(0)
+    state = optimisers.state()
+    assert state["encoder/0/exp_avg"].item() == pytest.approx(0.05)
+    assert state["task/0/exp_avg"].item() == pytest.approx(0.1)
