@@ -1,0 +1,183 @@
+"""The spaCy component: ``nlp.add_pipe("coref")``.
+
+spaCy imports this module in every program, through an entry point, so importing it loads no
+model code and claims no extension names.
+"""
+
+import os
+import re
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+
+import coref
+
+if TYPE_CHECKING:
+    from coref.output.resolution import Cluster, Resolution
+    from coref.resolver import Resolver
+
+VERSION = 1  # of a span group's attributes
+_KEY = re.compile(r"coref_clusters_\d+")
+
+
+@Language.factory(
+    "coref",
+    default_config={
+        "model": None,
+        "device": None,
+        "parser": None,
+        "precision": None,
+        "scheme": None,
+        "singletons": None,
+        "min_probability": 0.0,
+        "noun_phrases": False,
+    },
+    assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    device: str | None,
+    parser: str | None,
+    precision: str | None,
+    scheme: str | None,
+    singletons: bool | None,
+    min_probability: float,
+    noun_phrases: bool,
+) -> "Component":
+    options = {
+        "device": device,
+        "parser": parser,
+        "precision": precision,
+        "scheme": scheme,
+        "singletons": singletons,
+    }
+    return Component(model, options, min_probability, noun_phrases)
+
+
+class Component:
+    """Adds a span group for each cluster. All else is read from those, so it goes where they go."""
+
+    def __init__(
+        self, model: str | None, options: dict[str, Any], min_probability: float, noun_phrases: bool
+    ) -> None:
+        from coref.output.resolution import checked_probability
+
+        self.model = model
+        self.options = options
+        self.min_probability = checked_probability(min_probability, "min_probability")
+        self.noun_phrases = noun_phrases
+        self._resolver: Resolver | None = None
+        self._lock = threading.Lock()
+        self._process = os.getpid()
+        add_extensions()
+
+    @property
+    def resolver(self) -> "Resolver":
+        """Loaded on first use: ``spacy.load`` names the saved model only after building this."""
+        if self._process != os.getpid():
+            import torch
+
+            # A forked worker inherits OpenMP's pool without its threads, and would wait for
+            # them for ever. torch's own data-loading workers do the same.
+            torch.set_num_threads(1)
+            self._lock, self._process = threading.Lock(), os.getpid()
+        with self._lock:
+            if self._resolver is None:
+                self._resolver = coref.load(self.model, **self.options)
+            return self._resolver
+
+    def __call__(self, doc: Doc) -> Doc:
+        return self._annotated(doc, self.resolver(doc, min_probability=self.min_probability))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int | None = None) -> Iterator[Doc]:
+        """The resolver makes its own batches, by words, so ``batch_size`` is not used."""
+        waiting: deque[Doc] = deque()
+
+        def remembered() -> Iterator[Doc]:
+            for doc in docs:
+                waiting.append(doc)
+                yield doc
+
+        for result in self.resolver.pipe(remembered(), min_probability=self.min_probability):
+            yield self._annotated(waiting.popleft(), result)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.resolver.save(Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Component":
+        self.model, self._resolver = str(Path(path).resolve()), None
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Component, (self.model, self.options, self.min_probability, self.noun_phrases)
+
+    def _annotated(self, doc: Doc, result: "Resolution") -> Doc:
+        for key in [key for key in doc.spans if _KEY.fullmatch(key)]:
+            del doc.spans[key]
+        edits: dict[tuple[int, int], list[tuple[int, int, str]]] = {}
+        for edit in result.rewrite(noun_phrases=self.noun_phrases).edits:
+            edits.setdefault(edit.mention, []).append((edit.start, edit.end, edit.replacement))
+        for number, cluster in enumerate(result.clusters, 1):
+            key = f"coref_clusters_{number}"
+            spans = [doc.char_span(m.start, m.end, alignment_mode="expand") for m in cluster]
+            attrs = {
+                "version": VERSION,
+                "name": cluster.name,
+                "naming": cluster.naming,
+                "probabilities": [mention.probability for mention in cluster],
+                "edits": [edit for m in cluster for edit in edits.pop((m.start, m.end), ())],
+            }
+            doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+        return doc
+
+
+def add_extensions() -> None:
+    """Define ``doc._.coref_clusters`` and ``doc._.resolved_text``, as adding the component does.
+
+    A program that only reads stored documents calls this instead.
+    """
+    Doc.set_extension("coref_clusters", getter=_clusters, force=True)
+    Doc.set_extension("resolved_text", getter=_resolved_text, force=True)
+
+
+def _groups(doc: Doc) -> Iterator[SpanGroup]:
+    number = 1
+    while (group := doc.spans.get(f"coref_clusters_{number}")) is not None:
+        if group.attrs.get("version") != VERSION:
+            cause = f"doc.spans[{group.name!r}] comes from another tool or version"
+            raise coref.InputError(f"{cause}; run the coref component on this Doc again")
+        yield group
+        number += 1
+
+
+def _clusters(doc: Doc) -> "tuple[Cluster, ...]":
+    from coref.output.resolution import Cluster, Mention
+
+    return tuple(
+        Cluster(
+            group.attrs["name"],
+            tuple(
+                Mention(span.text, span.start_char, span.end_char, probability)
+                for span, probability in zip(group, group.attrs["probabilities"], strict=True)
+            ),
+            group.attrs["naming"],
+        )
+        for group in _groups(doc)
+    )
+
+
+def _resolved_text(doc: Doc) -> str:
+    text, parts, done = doc.text, [], 0
+    for start, end, replacement in sorted(
+        tuple(edit) for group in _groups(doc) for edit in group.attrs["edits"]
+    ):
+        parts += [text[done:start], replacement]
+        done = end
+    return "".join([*parts, text[done:]])
