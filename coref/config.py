@@ -6,7 +6,7 @@ import difflib
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
@@ -14,7 +14,6 @@ from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 from coref.errors import InputError
 
 ASSETS = Path(__file__).parent / "assets"
-PRESETS = ASSETS / "presets"
 
 Precision = Literal["auto", "float32", "int8", "float16"]
 Settings = TypeVar("Settings")
@@ -65,6 +64,7 @@ class ModelConfig:
     max_top_antecedents: int = _within(50, 1)
     ffnn_size: int = _within(3000, 1)
     feature_size: int = _within(20, 1)
+    feature_deviation: float = _within(0.02, 1e-6)
     coref_depth: int = _within(2, 1)
     dropout_rate: float = _within(0.3, 0, 0.99)
     encoder_dropout_rate: float = _within(0.0, 0, 0.99)
@@ -155,32 +155,6 @@ class Config:
             if isinstance(known.get(key), str) and not isinstance(values[key], str):
                 values[key] = value
         return self.updated(values, "--set")
-
-
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in PRESETS.glob("*.toml"))
-
-
-def read_config(name: str | Path, _children: Sequence[Path] = ()) -> Config:
-    """Read a TOML file or a preset. A file's ``base`` names another, which it amends."""
-    from coref.formats.decoding import read_text
-
-    path = PRESETS / f"{name}.toml" if str(name) in preset_names() else Path(name)
-    if not path.is_file():
-        raise InputError(f"no such file or preset (presets: {', '.join(preset_names())})", name)
-    if path.resolve() in _children:
-        raise InputError("is its own base", path)
-    text = re.sub(r"\r\n?", "\n", read_text(path))
-    try:
-        values = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise InputError(f"not valid TOML: {error}", path, int(line[1]) if line else None) from None
-    config = Config()
-    if base := str(values.pop("base", "")):
-        parent = base if base in preset_names() else path.parent / base
-        config = read_config(parent, [*_children, path.resolve()])
-    return config.updated(values, path, text)
 
 
 def _build(

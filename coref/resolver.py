@@ -11,7 +11,9 @@ from coref.config import Precision
 from coref.document import Document
 from coref.errors import InputError
 from coref.files import replacing
+from coref.model.antecedents import AntecedentScores
 from coref.model.checkpoint import load_network
+from coref.model.given import rank_given
 from coref.model.network import choose_device
 from coref.model.settings import WEIGHTS_FILE, ModelSettings, model_folder
 from coref.output.decoding import Decoded, decode
@@ -91,9 +93,24 @@ class Resolver:
         calibration, threshold = self._settings.calibration, self._config.rewrite_threshold
         return (
             decoded.resolution(calibration, threshold).above(min_probability)
-            for batch in self._batches(texts, batch_words)
-            for decoded in self._decoded(batch)
+            for decoded in self.decoded(texts, batch_words)
         )
+
+    def decoded(self, texts: Iterable[Text], batch_words: int = BATCH_WORDS) -> Iterator[Decoded]:
+        """Each text's clusters and their evidence, before calibration."""
+        for batch in self._batches(texts, batch_words):
+            shown = [replace(document, scheme=self._scheme) for document in batch]
+            found = link_documents(self._network, shown, self._config, self._network.encoder)
+            for document, links in zip(batch, found, strict=True):
+                yield decode(document, links, self._config)
+
+    def rank_mentions(
+        self, documents: Iterable[Document]
+    ) -> Iterator[tuple[Document, AntecedentScores]]:
+        """Each document, parsed, with the antecedent scores of its few given mentions."""
+        for batch in self._batches(documents, BATCH_WORDS):
+            shown = [replace(d, scheme=self._scheme or d.scheme) for d in batch]
+            yield from zip(batch, rank_given(self._network, shown), strict=True)
 
     def save(self, folder: str | Path) -> None:
         """Write the model as a folder that ``coref.load`` opens."""
@@ -123,13 +140,6 @@ class Resolver:
             yield batch  # the texts before a bad one still get their results
             raise
         yield batch
-
-    def _decoded(self, documents: Sequence[Document]) -> Iterator[Decoded]:
-        network = self._network
-        shown = [replace(document, scheme=self._scheme) for document in documents]
-        found = link_documents(network, shown, self._config, network.encoder)
-        for document, links in zip(documents, found, strict=True):
-            yield decode(document, links, self._config)
 
 
 def load(

@@ -1,7 +1,8 @@
 import pytest
 
 from coref import InputError
-from coref.config import Config, preset_names, read_config
+from coref.config import Config
+from coref.formats.toml import preset_names, read_config
 
 
 @pytest.mark.parametrize(

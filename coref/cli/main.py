@@ -22,6 +22,7 @@ COMMANDS = {
     "convert": "convert between formats",
     "train": "train a model",
     "finetune": "adapt a trained model to your documents",
+    "gap": "predict, score and train on GAP's pronoun-name pairs",
     "models": "list the bundled models",
 }
 

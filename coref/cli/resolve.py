@@ -2,48 +2,166 @@
 
 import argparse
 import sys
-from itertools import chain, islice, tee
+import warnings
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
+from coref.batch.job import Job
+from coref.batch.progress import Progress
 from coref.batch.rendering import FORMATS, Rendering
-from coref.cli.loading import add_loading_options, load_resolver
-from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
+from coref.batch.run import Engine, run_to_file, run_to_stream
+from coref.batch.work import Record, in_process
+from coref.cli.loading import add_loading_options, loading_options
+from coref.cli.overwriting import is_standard_output, protect_input
+from coref.cli.reading import add_reading_options, reading_options
 from coref.document import Document
-from coref.errors import InputError
+from coref.errors import CorefWarning, InputError
 from coref.files import open_output
-from coref.formats import input_files, read_documents
+from coref.formats import input_files, read_records
+from coref.model.settings import ModelSettings, model_folder
 from coref.output.listing import wants_colour
+from coref.output.resolution import checked_probability
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders, or - for stdin")
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files and folders (default, or -: standard input)"
+    )
     parser.add_argument("--text", help="resolve this text")
-    parser.add_argument("--to", choices=FORMATS, default="listing", help="the format to write")
-    parser.add_argument("-o", "--output", type=Path, help="the file to write (default: stdout)")
-    parser.add_argument("--min-probability", type=float, metavar="P", help="drop weaker links")
-    parser.add_argument("--noun-phrases", action="store_true", help="replace noun phrases too")
+
+    output = parser.add_argument_group("output")
+    output.add_argument(
+        "--to", choices=FORMATS, help="the format to write (default: a listing to read)"
+    )
+    output.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="OUT",
+        help="the file to write, gzipped if it ends in .gz (default: standard output)",
+    )
+    output.add_argument(
+        "--min-probability",
+        type=float,
+        metavar="P",
+        help="drop links less likely than this (default: keep all, but replace in resolved text "
+        "only above the model's threshold)",
+    )
+    output.add_argument(
+        "--noun-phrases",
+        action="store_true",
+        help="in resolved text, replace noun phrases as well as pronouns",
+    )
+    output.add_argument(
+        "--add-resolved",
+        action="store_true",
+        help="with --to jsonl, add the resolved text and its edits to each line",
+    )
+    output.add_argument("-q", "--quiet", action="store_true", help="no progress or summary")
+
+    runs = parser.add_argument_group("large runs")
+    runs.add_argument(
+        "--resume", action="store_true", help="go on from where an earlier run into OUT stopped"
+    )
+    runs.add_argument(
+        "--on-error",
+        choices=("stop", "skip"),
+        default="stop",
+        help="at a bad record, stop (the default), or note it in the output and go on",
+    )
+    where = runs.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="use N processes on this machine")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="use a running Dask cluster")
+
     add_loading_options(parser)
     add_reading_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    _check_usage(args)
+    files = _files(args)
+    output = args.output
+    if output is not None and is_standard_output(output):
+        output = None
+    protect_input(args.paths, files, output)
+    ModelSettings.read(model_folder(args.model))  # fail before the slow imports
+    rendering = Rendering(
+        args.to or "listing",
+        args.min_probability,
+        args.noun_phrases,
+        args.add_resolved,
+        colour=output is None and wants_colour(sys.stdout),
+        one_file=len(files) == 1,
+    )
+    job = Job(loading_options(args), rendering, skip_errors=args.on_error == "skip")
+    engine, records = _engine(args), _records(args, files)
+    progress = Progress(files, quiet=args.quiet or not files)
+    if Path("-") in files and sys.stdin.isatty():
+        progress.say("reading standard input; end it with Ctrl-D, or give files or --text")
+
+    if output is not None and output.parent.is_dir() and (output.is_file() or not output.exists()):
+        if args.to is None and (suffix := _named_format(output)):
+            cause = f"{output} will hold the listing; for {suffix}, add --to {suffix}"
+            warnings.warn(cause, CorefWarning, stacklevel=1)
+        run_to_file(job, engine, records, output, args.resume, progress)
+    elif args.resume and (output is None or output.exists()):
+        raise InputError("--resume needs a file to write; name one with -o")
+    else:
+        with open_output(output) as stream:
+            run_to_stream(job, engine, records, stream, progress)
+
+
+def _check_usage(args: argparse.Namespace) -> None:
     if args.text is not None and args.paths:
         raise InputError("give either --text or paths, not both")
-    files = [] if args.text is not None else input_files(args.paths or ["-"])
-    refuse_overwrite(files, args.output)
-    documents = (
-        read_documents(files, reading_options(args))
-        if files
-        else iter([Document("text", args.text)])
-    )
-    colour = args.output is None and wants_colour(sys.stdout)
-    rendering = Rendering(
-        args.to, args.min_probability, args.noun_phrases, False, colour, len(files) == 1
-    )
-    with open_output(args.output) as stream:
-        given, fed = tee(chain(list(islice(documents, 1)), documents))
-        results = load_resolver(args).pipe(fed)
-        stream.write(rendering.head())
-        for result in results:
-            stream.write(rendering.part(next(given), result))
-        stream.write(rendering.tail())
+    if args.text is not None and args.input_format not in (None, "text"):
+        raise InputError(f"--text is plain text; give {args.input_format} in a file or a pipe")
+    if args.min_probability is not None:
+        checked_probability(args.min_probability, "--min-probability")
+    if args.add_resolved and args.to != "jsonl":
+        raise InputError("--add-resolved needs --to jsonl")
+    if args.noun_phrases and not (args.to == "resolved" or args.add_resolved):
+        raise InputError("--noun-phrases needs --to resolved or --add-resolved")
+    if args.workers is not None and args.workers < 1:
+        raise InputError("--workers must be at least 1")
+    if args.scheduler == "":
+        raise InputError("--scheduler is empty; give an address such as tcp://HOST:8786")
+
+
+def _files(args: argparse.Namespace) -> list[Path]:
+    if args.text is not None:
+        return []
+    try:
+        return input_files(args.paths or ["-"])
+    except InputError as error:
+        if error.path in map(Path, args.paths) and str(error.path).count(" ") > 1:
+            cause = f"{error.cause}; to resolve these words, use --text"
+            raise InputError(cause, error.path) from None
+        raise
+
+
+def _records(args: argparse.Namespace, files: Sequence[Path]) -> Iterator[Record]:
+    if args.text is None:
+        return read_records(files, reading_options(args))
+    try:
+        args.text.encode()
+    except UnicodeEncodeError:
+        cause = f"--text is not valid {sys.getfilesystemencoding()}; give it in a file instead"
+        raise InputError(cause) from None
+    return iter([Document("text", args.text.removeprefix("\ufeff"))])
+
+
+def _engine(args: argparse.Namespace) -> Engine:
+    if args.workers is None and args.scheduler is None:
+        return in_process
+    if find_spec("distributed") is None:
+        raise InputError("--workers and --scheduler need Dask: pip install 'rgat-coref[cluster]'")
+    from coref.batch.cluster import Cluster
+
+    return Cluster(args.workers, args.scheduler)
+
+
+def _named_format(output: Path) -> str | None:
+    ending = Path(output.name.lower().removesuffix(".gz")).suffix[1:]
+    return ending if ending in FORMATS else None

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from coref.cli.loading import add_runtime_options
 from coref.cli.reading import add_reading_options, reading_options
-from coref.config import preset_names, read_config
 from coref.document import Document
 from coref.formats import gap
+from coref.formats.toml import preset_names, read_config
 from coref.model.settings import ModelSettings
 from coref.training.corpus import prepare, require_labels
 

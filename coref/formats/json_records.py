@@ -179,13 +179,16 @@ def as_strings(value: Any, what: str) -> list[str]:
     return value
 
 
+def is_whole(value: Any) -> bool:
+    """Data frames write 4 as 4.0."""
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
 def as_span(value: Any, what: str, size: int, unit: str, *, inclusive: bool = False) -> Span:
     """A half-open span from ``[start, end]``, which must lie within ``size`` units."""
-    if not (
-        isinstance(value, list) and len(value) == 2 and type(value[0]) is type(value[1]) is int
-    ):
+    if not (isinstance(value, list) and len(value) == 2 and all(map(is_whole, value))):
         raise InputError(f"{what} should hold [start, end] in whole numbers, not {shown(value)}")
-    span = Span(value[0], value[1] + inclusive)
+    span = Span(int(value[0]), int(value[1]) + inclusive)
     if not 0 <= span.start < span.end <= size:
         ends = "inclusive" if inclusive else "exclusive"
         cause = f"{shown(value)} in {what} is empty or outside the {size:,} {unit}"

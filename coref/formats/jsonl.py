@@ -10,7 +10,15 @@ from typing import Any
 
 from coref.document import Document, Source, Span, Syntax, Turn
 from coref.errors import InputError
-from coref.formats.json_records import JsonObject, as_list, as_span, as_strings, dump_line, shown
+from coref.formats.json_records import (
+    JsonObject,
+    as_list,
+    as_span,
+    as_strings,
+    dump_line,
+    is_whole,
+    shown,
+)
 
 VERSION = 1
 KEY = "rgat_coref"
@@ -25,8 +33,8 @@ class Record:
 
 def parse(record: JsonObject, default_id: str, path: str, line: int) -> Document:
     own = record.get(KEY) or {}
-    version = own.get("version", VERSION) if isinstance(own, dict) else None
-    if type(version) is not int:
+    version = own.get("version", VERSION) if isinstance(own, dict) else ""
+    if not is_whole(version):
         raise InputError(f'"{KEY}" should be an object with a whole "version"')
     if version > VERSION:
         raise InputError(f"is in jsonl version {version}, newer than {VERSION}; upgrade rgat-coref")

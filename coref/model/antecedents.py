@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from coref.config import ModelConfig
+from coref.model.dropout import Dropout
 from coref.model.spans import Mentions
 
 DISTANCE_EDGES = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # buckets 0, 1, 2, 3, 4, 5-7, ..., 64+
@@ -47,7 +48,7 @@ class AntecedentScorer(nn.Module):
         self.hidden = nn.Linear(sum(self._parts), config.ffnn_size)
         self.output = nn.Linear(config.ffnn_size, 1)
         self.gate = nn.Linear(2 * span_width, span_width) if config.coref_depth > 1 else None
-        self.dropout = nn.Dropout(config.dropout_rate)
+        self.dropout = Dropout(config.dropout_rate)
 
     def forward(self, mentions: Mentions, genre: int) -> AntecedentScores:
         distances = mentions.ranks[:, None] - mentions.ranks  # [kept, kept]

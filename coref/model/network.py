@@ -32,7 +32,7 @@ class Network(nn.Module):
         self.spans = SpanScorer(self.tokens.width, config)
         self.antecedents = AntecedentScorer(self.spans.width, config)
         for stage in (self.tokens, self.spans, self.antecedents):
-            stage.apply(_initialise)
+            stage.apply(self._initialise)
         # Noted now, because fixing the encoder for prediction clears requires_grad.
         self.trained_names = [name for name, p in self.named_parameters() if p.requires_grad]
 
@@ -53,13 +53,13 @@ class Network(nn.Module):
         parameters = dict(self.named_parameters())
         return {name: parameters[name] for name in self.trained_names}
 
-
-def _initialise(module: nn.Module) -> None:
-    if isinstance(module, nn.Linear | nn.Embedding):
-        bound = 2 * INITIAL_DEVIATION
-        nn.init.trunc_normal_(module.weight, std=INITIAL_DEVIATION, a=-bound, b=bound)
-    if isinstance(module, nn.Linear) and module.bias is not None:
-        nn.init.zeros_(module.bias)
+    def _initialise(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Linear | nn.Embedding):
+            linear = isinstance(module, nn.Linear)
+            deviation = INITIAL_DEVIATION if linear else self.config.feature_deviation
+            nn.init.trunc_normal_(module.weight, std=deviation, a=-2 * deviation, b=2 * deviation)
+        if isinstance(module, nn.Linear) and module.bias is not None:
+            nn.init.zeros_(module.bias)
 
 
 def choose_device(name: str | None) -> torch.device:

@@ -10,10 +10,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from coref.config import ModelConfig
+from coref.model.dropout import Dropout
 from coref.model.inputs import Inputs
 from coref.model.pruning import prune
 from coref.model.tokens import span_members
 from coref.text.span_features import SYNTAX_BUCKETS, SYNTAX_SLOTS
+
+# Smaller attention weights would underflow into subnormal numbers, which are very slow on a CPU.
+LEAST_LOG_WEIGHT = -30.0
 
 
 class Mentions(NamedTuple):
@@ -51,7 +55,7 @@ class SpanScorer(nn.Module):
         self.hidden = nn.Linear(sum(self._parts), hidden)
         self.output = nn.Linear(hidden, 1)
         self.prior_embedding = nn.Embedding(config.max_span_width, size)
-        self.dropout = nn.Dropout(config.dropout_rate)
+        self.dropout = Dropout(config.dropout_rate)
         self.prior = nn.Sequential(
             nn.Linear(size, hidden), nn.ReLU(), self.dropout, nn.Linear(hidden, 1)
         )
@@ -119,11 +123,12 @@ def _attended(values: Tensor, salience: Tensor, bounds: Tensor) -> Tensor:
     logits = salience.index_select(0, members)
     peaks = logits.new_zeros(len(bounds))
     peaks.scatter_reduce_(0, owners, logits.detach(), "amax", include_self=False)
-    weights = (logits - peaks[owners]).exp()
+    weights = (logits - peaks[owners]).clamp(min=LEAST_LOG_WEIGHT).exp()
 
-    def weighted_sum(table: Tensor) -> Tensor:
+    def weighted_sum(table: Tensor, weights: Tensor) -> Tensor:
         return functional.embedding_bag(
             members, table, offsets, mode="sum", per_sample_weights=weights
         )
 
-    return weighted_sum(values) / weighted_sum(values.new_ones(len(values), 1))
+    totals = weighted_sum(values.new_ones(len(values), 1), weights).squeeze(1)
+    return weighted_sum(values, weights / totals.index_select(0, owners))

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from coref.config import ModelConfig
+from coref.model.dropout import Dropout
 from coref.model.inputs import Inputs
 from coref.model.rgat import RGAT
 
@@ -19,9 +20,10 @@ class LayerMix(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         """[pieces, layers, width] to [pieces, width]."""
         if self.shares is None:
-            return states[:, 0]
-        normalised = functional.layer_norm(states, states.shape[-1:])
-        return (normalised * self.shares.softmax(dim=0)[:, None]).sum(dim=1)
+            return states[:, 0].float()
+        layers = states.transpose(0, 1).to(torch.float32, memory_format=torch.contiguous_format)
+        normalised = functional.layer_norm(layers, layers.shape[-1:])
+        return (self.shares.softmax(dim=0) @ normalised.flatten(1)).view(layers.shape[1:]).float()
 
 
 class TokenEmbedder(nn.Module):
@@ -39,11 +41,11 @@ class TokenEmbedder(nn.Module):
         self.project = nn.Linear(width, config.token_size) if config.token_size else None
         self.width = config.token_size or width
         self.scheme = nn.Embedding(len(config.schemes), self.width) if config.schemes else None
-        self.dropout = nn.Dropout(config.encoder_dropout_rate)
+        self.dropout = Dropout(config.encoder_dropout_rate)
 
     def forward(self, states: Tensor, inputs: Inputs) -> Tensor:
         """The passages' ``states``, [rows, layers, encoder width], to [tokens, width]."""
-        mixed = self.mix(states.float())
+        mixed = self.mix(states)
         pieces = mixed.index_select(0, inputs.piece_rows)
         if self.overlap_gate is not None and inputs.overlap_rows is not None:
             others = mixed.index_select(0, inputs.overlap_rows)

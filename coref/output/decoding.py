@@ -9,6 +9,7 @@ from coref.document import Document, Span
 from coref.output.clustering import Identity, Links, components, forest
 from coref.output.confidence import Evidence, gather_evidence, probability
 from coref.output.naming import naming_mention
+from coref.output.recurring_names import name_links
 from coref.output.resolution import Resolution
 from coref.output.speakers import speaker_links
 
@@ -35,6 +36,9 @@ def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
     if config.speaker_rules:
         implied, identities = speaker_links(document, found.mention_scores)
         links = implied + links
+    if len(document.words) > config.window_words:
+        implied, names = name_links(document, found)
+        links, identities = implied + links, names | identities
     neighbours = forest(links, identities)
 
     # Given mentions come back with their own offsets, whether or not they fit the words.

@@ -28,7 +28,12 @@ from coref.model.settings import WEIGHTS_FILE, ModelSettings
 from coref.text.segment import Pieces
 from coref.training.corpus import content_hash
 from coref.training.features import FeatureCache
-from coref.training.loss import marginal_loss, mention_loss, norm_penalty
+from coref.training.loss import (
+    ignore_negligible_gradients,
+    marginal_loss,
+    mention_loss,
+    norm_penalty,
+)
 from coref.training.optim import Optimisers
 from coref.training.processes import Processes
 from coref.training.run_folder import Progress, RunFolder
@@ -201,6 +206,8 @@ class Trainer:
         kind = getattr(torch, options.mixed_precision) if mixed else None
         with torch.autocast(self._processes.device.type, kind, enabled=mixed):
             ranked, mention_scores = self.network(inputs, self._encode(inputs.passages))
+        ignore_negligible_gradients(ranked.scores)
+        ignore_negligible_gradients(mention_scores)
         clusters = document.clusters or ()
         loss = marginal_loss(ranked, clusters)
         if options.mention_loss_coef and not inputs.given:

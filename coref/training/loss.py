@@ -9,6 +9,14 @@ from torch.nn import functional
 from coref.document import Clusters
 from coref.model.antecedents import AntecedentScores
 
+NEGLIGIBLE_GRADIENT = 1e-12
+
+
+def ignore_negligible_gradients(scores: Tensor) -> None:
+    """A confident score's gradient underflows into subnormal numbers on its way back, and a CPU
+    multiplies those a hundred times more slowly."""
+    scores.register_hook(lambda gradient: gradient * (gradient.abs() > NEGLIGIBLE_GRADIENT))
+
 
 def cluster_ids(spans: Tensor, clusters: Clusters) -> Tensor:
     """The gold cluster of each of ``spans``, [spans, 2], counted from 1; 0 if it is in none."""

@@ -6,8 +6,8 @@ import random
 import pytest
 import torch
 
-from coref.config import read_config
 from coref.document import Document, Span
+from coref.formats.toml import read_config
 from coref.model import antecedents
 from coref.model.network import Network
 from coref.model.pruning import prune

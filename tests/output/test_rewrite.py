@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from coref import InputError
 from coref.document import Document, Span, Syntax, Turn
@@ -266,3 +268,37 @@ def test_a_book_without_a_full_stop(parser):
         char_clusters=(repeated(piece.char_clusters[0]),),
     )
     assert Resolution(book).resolved_text() == "Tom lost Tom's pen and " * count
+
+
+WORDS = "Ana van the A her They I you 's 'd ’re it are do and of , ( ) “ ” - ' ? { US x \u0130 my"
+TAGS = "NN NNS NNP PRP PRP$ VBP VB VBN DT JJ RB CD POS IN"
+LABELS = "nsubj obj conj aux cop nmod:poss appos acl root"
+
+
+@settings(max_examples=300)
+@given(st.randoms(use_true_random=True))
+def test_any_clusters_on_any_parse_give_a_consistent_rewrite(random):
+    size = random.randint(2, 14)
+    words, tags, labels = (tuple(random.choices(s.split(), k=size)) for s in (WORDS, TAGS, LABELS))
+    heads = tuple(random.choices(range(size), k=size))  # not always a tree
+    starts = [random.choices(range(size), k=3) for _ in range(3)]
+    clusters = [
+        sorted({(start, min(size, start + random.choice([1, 1, 1, 2, 5]))) for start in cluster})
+        for cluster in starts
+    ]
+    document = Document.from_words(
+        "d",
+        [words],
+        speakers=random.choices(["Ana", "Ana", None], k=size),
+        spaces=random.choices([True, True, True, False], k=size),
+        clusters=clusters,
+        syntax=Syntax(heads, labels, tags),
+    )
+    kept = random.choice(document.word_chars)
+    rewrite = Resolution(document).rewrite(noun_phrases=True, protect=[kept])
+    assert rewrite.text[slice(*rewrite.from_source(*kept))] == document.text[slice(*kept)]
+    undone = rewrite.text
+    for edit in rewrite.edits:
+        assert undone.startswith(edit.replacement, edit.start)
+        undone = undone[: edit.start] + edit.original + undone[edit.start + len(edit.replacement) :]
+    assert undone == document.text

@@ -1,0 +1,226 @@
+"""An output file that appears only when complete, and whose unfinished work can be resumed.
+
+Output grows in ``OUT.partial``. A journal beside it has a header that identifies the run, then
+one line for each stretch of output: how many records it answers, their digest, and its own size
+and digest. Resuming trusts a stretch only if the digests still hold, so neither file has to
+reach the disk in any order, and either may be cut anywhere.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, Self
+
+from coref.batch.work import Record, digest_of
+from coref.errors import CorefWarning, InputError
+from coref.model.settings import check_version
+
+VERSION = 1
+_AFRESH = "or leave out --resume to start again"
+
+
+class _Entry(NamedTuple):
+    records: int
+    skipped: int
+    input: str
+    size: int
+    output: str
+
+
+def side_files(output: Path) -> tuple[Path, Path]:
+    """Where an output's unfinished work and its journal go."""
+    output = output.resolve() if output.is_symlink() else output
+    name = output.name
+    return output.with_name(f"{name}.partial"), output.with_name(f".{name}.journal")
+
+
+class JournalledFile:
+    """Nothing that an earlier run left is changed until there is something to write."""
+
+    def __init__(self, output: Path, identity: Mapping[str, Any]) -> None:
+        self._output, self._identity = output, dict(identity)
+        self.partial, self._journal_path = side_files(output)
+        self.records = self.skipped = 0  # that the output answers so far
+        self._size = self._journal_size = 0
+        self._file: BinaryIO | None = None
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        if os.path.lexists(self.partial) and not self._journal_path.exists():
+            raise InputError("is in the way, and has no journal; move or delete it", self.partial)
+        try:
+            self._journal = self._stack.enter_context(_locked(self._journal_path))
+        except BlockingIOError:
+            raise InputError("another run is writing this file", self._output) from None
+        except PermissionError as error:
+            raise InputError(f"cannot be written: {error.strerror}", self._output) from None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._stack:
+            if self._journal.closed:
+                return
+            if self._file is not None and not self.records:
+                self._file.close()
+                self.partial.unlink(missing_ok=True)
+                self._remove_journal()
+            elif not (os.fstat(self._journal.fileno()).st_size or self.partial.exists()):
+                self._remove_journal()
+
+    def warn_of_unfinished_work(self) -> None:
+        if self.partial.exists():
+            cause = "holds an unfinished run, which this one replaces; --resume would continue it"
+            warnings.warn(f"{self.partial} {cause}", CorefWarning, stacklevel=2)
+
+    def pass_over_done(self, records: Iterator[Record]) -> None:
+        """Take from ``records`` those that earlier runs answered, checking that they are the same.
+
+        A finished output counts too, so resuming it again resolves only what was appended.
+        """
+        source = self.partial if self.partial.exists() else self._output
+        if not source.exists():
+            return
+        with self._journal_path.open("rb") as journal, source.open("rb") as written:
+            header = journal.readline()
+            if not header.endswith(b"\n"):
+                return
+            identity = self._identity_in(header)
+            left = source.stat().st_size
+            for line in journal:
+                entry = _entry(line)
+                if entry is None or entry.size > left - self._size:
+                    break
+                if _digest(written.read(entry.size)) != entry.output:
+                    break
+                self._check_identity(identity, source)
+                self._check_input(entry, records, source)
+                self._count(entry)
+                self._journal_size = journal.tell()
+
+    def write(self, data: bytes, records: int, skipped: int, digest: str) -> None:
+        entry = _Entry(records, skipped, digest, len(data), _digest(data))
+        _append(self._opened(), data)
+        _append(self._journal, _line(entry._asdict()))
+        self._count(entry)
+
+    def finish(self, tail: bytes, keep_journal: bool) -> None:
+        file = self._opened()
+        _append(file, tail)
+        os.fsync(file.fileno())
+        file.close()
+        if self._output.exists():
+            shutil.copymode(self._output, self.partial)
+        os.replace(self.partial, self._output.resolve())
+        if not keep_journal:
+            self._remove_journal()
+
+    def _opened(self) -> BinaryIO:
+        """The partial file, with it and the journal cut back to what was found sound."""
+        if self._file is None:
+            fresh = not self.partial.exists()
+            self._file = self._stack.enter_context(self.partial.open("ab", buffering=0))
+            if fresh and self._output.exists():  # as private as the file that it will replace
+                with suppress(OSError):
+                    self.partial.chmod(self._output.stat().st_mode | 0o600)
+                if self._size:
+                    shutil.copyfile(self._output, self.partial)
+            self._file.truncate(self._size)
+            self._journal.truncate(self._journal_size)
+            if not self._journal_size:
+                _append(self._journal, _line({"format_version": VERSION, "run": self._identity}))
+        return self._file
+
+    def _count(self, entry: _Entry) -> None:
+        self.records += entry.records
+        self.skipped += entry.skipped
+        self._size += entry.size
+
+    def _identity_in(self, header: bytes) -> dict[str, Any]:
+        record = _object(header)
+        if "format_version" in record:
+            check_version(record["format_version"], VERSION, self._journal_path)
+        if "format_version" not in record or not isinstance(record.get("run"), dict):
+            raise InputError(f"is damaged; restore it, {_AFRESH}", self._journal_path)
+        return record["run"]
+
+    def _check_identity(self, earlier: Mapping[str, Any], source: Path) -> None:
+        if changed := [name for name, now in self._identity.items() if earlier.get(name) != now]:
+            cause = f"was made with another {' and '.join(changed)}; use the same, {_AFRESH}"
+            raise InputError(cause, source)
+
+    def _check_input(self, entry: _Entry, records: Iterator[Record], source: Path) -> None:
+        first = next(records, None)
+        if first is None:
+            cause = f"the input has changed: it ends after {self.records:,} of the records in"
+            raise InputError(f"{cause} {source}; restore it, {_AFRESH}")
+        if digest_of(chain([first], islice(records, entry.records - 1))) != entry.input:
+            place = first if isinstance(first, InputError) else first.source
+            near = "here" if entry.records == 1 else f"within {entry.records} records of here"
+            cause = f"the input has changed {near} since {source} was written"
+            where = (place.path, place.line) if place else ()
+            raise InputError(f"{cause}; restore it, {_AFRESH}", *where)
+
+    def _remove_journal(self) -> None:
+        if sys.platform == "win32":  # which cannot delete an open file
+            self._journal.close()
+        self._journal_path.unlink(missing_ok=True)
+        self._journal.close()
+
+
+def _locked(path: Path) -> BinaryIO:
+    """Open for appending, alone. The system lifts the lock when the process ends in any way."""
+    file = path.open("ab", buffering=0)
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise
+        except OSError:
+            pass  # some cluster file systems have no locks
+        if not os.fstat(file.fileno()).st_nlink:  # the run that held it has just finished
+            file.close()
+            return _locked(path)
+    return file
+
+
+def _append(file: BinaryIO, data: bytes) -> None:
+    rest = memoryview(data)
+    try:
+        while rest:
+            rest = rest[file.write(rest) :]
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, file.name) from None
+
+
+def _entry(line: bytes) -> _Entry | None:
+    record = _object(line) if line.endswith(b"\n") else {}
+    if {key: type(value) for key, value in record.items()} != _Entry.__annotations__:
+        return None
+    entry = _Entry(**record)
+    return entry if entry.records > 0 and entry.size >= 0 else None
+
+
+def _object(line: bytes) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _line(record: Mapping[str, Any]) -> bytes:
+    return json.dumps(record).encode() + b"\n"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=16).hexdigest()

@@ -1,0 +1,216 @@
+"""``coref gap``: predict, score and train on GAP's pronoun–name pairs."""
+
+import argparse
+import json
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from coref.cli.loading import (
+    add_loading_options,
+    add_model_option,
+    add_runtime_options,
+    load_resolver,
+)
+from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
+from coref.errors import CorefWarning, InputError
+from coref.files import open_output
+from coref.formats import input_files
+from coref.formats.gap import GapExample, read_examples
+from coref.formats.gap_answers import Answer, read_answers, write_answers
+from coref.gap.exposure import warn_of_trained_rows
+from coref.gap.recipes import CLASSIFIER_FILE, SYSTEMS, Recipe, parse_assignments
+from coref.model.settings import ModelSettings, model_folder
+from coref.scoring.gap import gender, score_answers, shown
+
+RULE_NAMES = ("nearest", "parallelism")
+ADAPTER_RECIPE = {"num_epochs": 5, "max_steps": 0, "documents_per_step": 8, "eval_frequency": 0}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    predict = actions.add_parser(
+        "predict",
+        help="say which name each row's pronoun means",
+        epilog="--model also takes a folder from `coref gap train`, or a rule: "
+        + ", ".join(RULE_NAMES),
+    )
+    predict.add_argument("rows", nargs="+", metavar="TSV", help="GAP rows, labelled or not")
+    predict.add_argument("-o", "--output", type=Path, help="default: standard output")
+    predict.add_argument(
+        "--kaggle", action="store_true", help="write probabilities for A, B and NEITHER, as CSV"
+    )
+    predict.add_argument(
+        "--mode",
+        choices=("pairs", "clusters"),
+        default="pairs",
+        help="pairs (default) scores the three given spans; clusters resolves the text alone",
+    )
+    add_loading_options(predict)
+
+    score = actions.add_parser("score", help="print the official scorecard")
+    score.add_argument("gold", metavar="GOLD", help="labelled GAP rows")
+    score.add_argument("system", metavar="SYSTEM", help="the official TSV, or probabilities")
+    score.add_argument("--interval", action="store_true", help="add 95%% bootstrap intervals")
+    score.add_argument("--json", action="store_true", help="print one JSON object")
+
+    train = actions.add_parser("train", help="tune a document model, or train a published system")
+    systems = ("adapter", *SYSTEMS)
+    train.add_argument("system", choices=systems, metavar="SYSTEM", help=", ".join(systems))
+    train.add_argument(
+        "--train", nargs="+", required=True, metavar="TSV", help="rows to learn from"
+    )
+    train.add_argument(
+        "--dev",
+        nargs="+",
+        required=True,
+        metavar="TSV",
+        help="rows to report on; a system without folds also chooses its epoch on them",
+    )
+    train.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the run's folder; works as --model"
+    )
+    train.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting"
+    )
+    train.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    add_model_option(train)
+    add_runtime_options(train)
+
+    for action in (predict, train):
+        action.add_argument(
+            "--vectors",
+            metavar="FILE|NAME",
+            help="for a system that reads word vectors: a GloVe-format file or a spaCy pipeline",
+        )
+    for action in (predict, score, train):
+        add_reading_options(action)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.input_format:
+        raise InputError("--from does not apply here: `coref gap` reads only GAP files")
+    {"predict": _predict, "score": _score, "train": _train}[args.action](args)
+
+
+def _score(args: argparse.Namespace) -> None:
+    options = reading_options(args)
+    report = score_answers(read_examples([args.gold], options), read_answers(args.system, options))
+    print(
+        json.dumps(report.to_json(args.interval)) if args.json else report.scorecard(args.interval)
+    )
+
+
+def _predict(args: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    files = input_files(args.rows)
+    refuse_overwrite(files, args.output)
+    examples = read_examples(files, reading_options(args))
+    with open_output(args.output) as stream:
+        answers = tqdm(_answers(examples, args), total=len(examples), unit="row", disable=None)
+        write_answers(answers, stream, args.kaggle)
+
+
+def _answers(examples: Sequence[GapExample], args: argparse.Namespace) -> Iterator[Answer]:
+    folder = None if args.model in RULE_NAMES else model_folder(args.model)
+    if args.kaggle and (folder is None or args.mode == "clusters"):
+        what = "a rule" if folder is None else "--mode clusters"
+        cause = f"{what} gives no probabilities, so each answer is written as certain"
+        warnings.warn(f"{cause}, and its log loss means little", CorefWarning, stacklevel=2)
+    if folder is not None and not (folder / CLASSIFIER_FILE).exists():
+        _refuse(args, "a document model", "vectors")
+        warn_of_trained_rows(examples, ModelSettings.read(folder).gap_rows)
+        from coref.gap.adapter import MODES
+
+        return MODES[args.mode](load_resolver(args), examples)
+
+    if args.mode == "clusters":
+        raise InputError(f"--mode clusters needs a document model; {args.model} only picks a name")
+    _refuse(args, args.model, "scheme", "singletons")
+    from coref.gap.baselines.rules import rule_answers
+    from coref.gap.parsed import RowParser
+
+    if folder is None:
+        _refuse(args, args.model, "vectors", "precision")
+        return rule_answers(args.model, examples, RowParser(args.parser))
+    from coref.gap.classifier import Classifier
+    from coref.model.network import choose_device
+
+    changes = {key: value for key in ("vectors", "precision") if (value := getattr(args, key))}
+    classifier = Classifier.load(folder, choose_device(args.device), changes)
+    warn_of_trained_rows(examples, classifier.gap_rows)
+    return classifier.answers(examples, RowParser(args.parser))
+
+
+def _refuse(args: argparse.Namespace, system: str, *options: str) -> None:
+    for option in options:
+        if getattr(args, option) is not None:
+            raise InputError(f"--{option} does not apply to {system}")
+
+
+def _train(args: argparse.Namespace) -> None:
+    options = reading_options(args)
+    train, dev = read_examples(args.train, options), read_examples(args.dev, options)
+    for example in (*train, *dev):
+        example.gold_class()
+    (_tune_adapter if args.system == "adapter" else _train_system)(train, dev, args)
+
+
+def _tune_adapter(train: list[GapExample], dev: list[GapExample], args: argparse.Namespace) -> None:
+    _refuse(args, "the adapter", "vectors")
+    folder = model_folder(args.model)
+    settings = ModelSettings.read(folder)
+    config = settings.config.updated(ADAPTER_RECIPE, folder).overridden(args.set)
+
+    from coref.cli.train import run_training
+    from coref.gap.adapter import answer_pairs
+    from coref.resolver import load
+
+    documents = [[example.document() for example in rows] for rows in (train, dev)]
+    tuned = replace(settings, config=config, card={})
+    if progress := run_training(tuned, documents[0], documents[1], args, folder):
+        if progress.best["step"] == 0:
+            print("Training did not help, so the weights are the starting ones.")
+        # Three given spans say nothing of how sure to be in a whole document.
+        tuned = replace(ModelSettings.read(args.out), calibration=settings.calibration)
+        tuned.write(args.out)
+        warn_of_trained_rows(dev, tuned.gap_rows)
+        resolver = load(args.out, device=args.device, parser=args.parser)
+        _report(dev, answer_pairs(resolver, dev), args)
+
+
+def _train_system(train: list[GapExample], dev: list[GapExample], args: argparse.Namespace) -> None:
+    _refuse(args, f"{args.system}, which starts from no model", "model")
+    recipe = Recipe.of(args.system).updated(parse_assignments(args.set), "--set")
+    if args.vectors:
+        recipe = recipe.updated({"vectors": args.vectors}, "--vectors")
+
+    from coref.gap.parsed import RowParser
+    from coref.gap.train import train_classifier
+    from coref.model.network import choose_device
+
+    device, parse = choose_device(args.device), RowParser(args.parser)
+    classifier = train_classifier(
+        recipe.anchored(), train, dev, args.out, parse, device, args.resume
+    )
+    warn_of_trained_rows(dev, classifier.gap_rows)
+    _report(dev, classifier.answers(dev, parse), args)
+
+
+def _report(dev: Sequence[GapExample], answers: Iterable[Answer], args: argparse.Namespace) -> None:
+    pairs = [pair for pair in zip(dev, answers, strict=True) if gender(pair[0])]
+    if pairs:
+        figures = score_answers(
+            [row for row, _ in pairs], [answer for _, answer in pairs]
+        ).figures()
+        f1, bias, micro, loss = (
+            shown(k, figures[k]) for k in ("f1", "bias", "micro_f1", "log_loss")
+        )
+        print(
+            f"on {len(pairs)} rows of {' '.join(args.dev)}: "
+            f"official F1 {f1}, bias {bias}, micro-F1 {micro}, log loss {loss}"
+        )
+    print(f"Use it with `coref gap predict --model {args.out}`")

@@ -1,0 +1,80 @@
+"""What recurring names settle in a document that is too long to rank at once.
+
+Over a book, some links are bound to be wrong, and one wrong link between two characters would
+fuse them for good. So the uses of one name are linked to each other, and no chain of links may
+join two frequent names that have nothing in common.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from coref.document import Document, Span
+from coref.output import lexicon
+from coref.output.clustering import Identity, Link, Links
+from coref.output.naming import Kind, analyse, relation, spelling
+
+SAME_NAME = 0.99
+# A name used this often is somebody's own, and is kept apart from other such names.
+FREQUENT = 4
+# A lone name scores low, since nothing nearby refers to it; a fragment scores lower still.
+LEAST_MENTION_SCORE = -4.0
+TITLE_GROUPS = {
+    "man": {"mr", "sir", "lord", "monsieur", "uncle"},
+    "wife": {"mrs", "madame", "mme", "lady"},
+    "miss": {"miss"},
+}
+
+
+@dataclass(frozen=True)
+class Name:
+    title: str  # its group, or ""
+    parts: frozenset[str]
+    full_forms: frozenset[frozenset[str]]  # the document's names that hold all its parts
+
+    def excludes(self, other: Identity) -> bool:
+        if not isinstance(other, Name):
+            return False
+        if self.title and other.title and self.title != other.title:
+            return True
+        return self.full_forms.isdisjoint(other.full_forms)
+
+
+def name_links(document: Document, found: Links) -> tuple[list[Link], dict[Span, Identity]]:
+    """The links between uses of one name, and the frequent names' identities."""
+    uses: dict[tuple[str, frozenset[str]], list[Span]] = defaultdict(list)
+    for span, words in _named_mentions(document, found):
+        title = next((group for group, titles in TITLE_GROUPS.items() if words[0] in titles), "")
+        if parts := frozenset(words) - lexicon.TITLES:
+            uses[title, parts].append(span)
+    forms = {parts for _, parts in uses}
+    links, identities = [], {}
+    for (title, parts), spans in uses.items():
+        links += [Link(later, earlier, SAME_NAME) for earlier, later in pairwise(sorted(spans))]
+        if len(spans) >= FREQUENT:
+            name: Identity = Name(title, parts, frozenset(form for form in forms if parts <= form))
+            identities |= dict.fromkeys(spans, name)
+    return links, identities
+
+
+def _named_mentions(document: Document, found: Links) -> Iterator[tuple[Span, list[str]]]:
+    """For each use of a name, the span that best stands for it, and the name's words."""
+    linked = {span for link in found.links for span in link[:2]}
+    given = document.char_mentions is not None
+    best: dict[int, tuple[tuple[bool, float], Span, Span]] = {}
+    for span, score in found.mention_scores.items():
+        sure = given or span in linked
+        if not sure and score < LEAST_MENTION_SCORE:
+            continue
+        phrase = analyse(document, document.char_span(span))
+        if phrase is None or phrase.kind is not Kind.NAME or phrase.coordinated:
+            continue
+        if sure or relation(document, phrase.head) not in ("compound", "amod"):
+            claim = ((sure, score), span, phrase.core)
+            best[phrase.head] = max(best.get(phrase.head, claim), claim)
+    for _, span, core in best.values():
+        capitalised = (word for word in range(*core) if document.words[word][0].isupper())
+        words = [spelling(document, word).rstrip(".") for word in capitalised]
+        if words := [word for word in words if word not in lexicon.ARTICLES]:
+            yield span, words

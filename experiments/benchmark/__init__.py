@@ -1,0 +1,1 @@
+"""The benchmark of speed and memory: ``python -m experiments.benchmark --help``."""

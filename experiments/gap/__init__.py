@@ -1,0 +1,1 @@
+"""Every GAP system under its own protocol, beside its published figures."""

@@ -1,0 +1,42 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from coref.config import PredictConfig
+from coref.document import Document, Span
+from coref.output.clustering import Link, Links
+from coref.output.confidence import FEATURES, Evidence, probability
+from coref.output.decoding import decode
+from coref.training.calibration import examples, fit_calibration
+
+HE, OTTO, HIS, IT = (Span(index, index + 1) for index in (1, 4, 6, 9))
+
+
+@pytest.fixture
+def decoded(parser):
+    words = "When he woke , Otto sold his piano and it left .".split(" ")
+    [document] = parser.parse([Document.from_words("d", [words])])
+    links = [Link(OTTO, HE, 0.9), Link(HIS, HE, 0.6), Link(IT, HIS, 0.8)]
+    return decode(document, Links(links), PredictConfig())
+
+
+def test_uncalibrated_probabilities_are_the_weakest_link_on_the_way_to_the_name(decoded):
+    [cluster] = decoded.resolution({}, 0.5).clusters
+    assert cluster.name == "Otto"
+    assert [m.probability for m in cluster.mentions] == pytest.approx([0.9, 1.0, 0.6, 0.6])
+
+
+def test_a_spurious_mention_or_name_counts_as_wrong(decoded):
+    gold = decoded.document.with_clusters([[HE, OTTO, HIS]])
+    assert [right for _, right in examples(gold, decoded)] == [True, True, False]
+    unlabelled = replace(gold, char_clusters=())
+    assert [right for _, right in examples(unlabelled, decoded)] == [False] * 3
+
+
+def test_fitting_recovers_the_true_probabilities():
+    chance, truth = random.Random(0), {"bias": -1.0, "weakest_link": 0.5, "pronoun": 1.0}
+    inputs = [Evidence(1, *(chance.gauss(0, 1) for _ in FEATURES[1:])) for _ in range(5000)]
+    rows = [(evidence, chance.random() < probability(evidence, truth)) for evidence in inputs]
+    assert fit_calibration(rows) == pytest.approx(dict.fromkeys(FEATURES, 0) | truth, abs=0.12)
+    assert fit_calibration(rows[:20]) == {}
