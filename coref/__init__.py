@@ -9,13 +9,29 @@ from typing import TYPE_CHECKING, Any
 from coref.errors import CorefWarning, InputError
 
 if TYPE_CHECKING:
+    from coref.output.edits import Edit, Rewrite
+    from coref.output.resolution import Cluster, Mention, Resolution
     from coref.resolver import Resolver, load
 
 __version__ = "0.1.0"
-__all__ = ["CorefWarning", "InputError", "Resolver", "load"]
+__all__ = [
+    "Cluster",
+    "CorefWarning",
+    "Edit",
+    "InputError",
+    "Mention",
+    "Resolution",
+    "Resolver",
+    "Rewrite",
+    "load",
+]
 
 # Imported on first use, so that `import coref` costs nothing and never loads torch.
-_LAZY = {"Resolver": "coref.resolver", "load": "coref.resolver"}
+_LAZY = {
+    **dict.fromkeys(("Resolver", "load"), "coref.resolver"),
+    **dict.fromkeys(("Cluster", "Mention", "Resolution"), "coref.output.resolution"),
+    **dict.fromkeys(("Edit", "Rewrite"), "coref.output.edits"),
+}
 
 
 def __getattr__(name: str) -> Any:

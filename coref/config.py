@@ -57,6 +57,7 @@ class ModelConfig:
     span_unit: Literal["piece", "word"] = "piece"
     token_size: int = 0
     span_size: int = 0
+    span_deviation: float = 0.0
     max_span_width: int = _within(30, 1)
     top_span_ratio: float = 0.4
     extra_top_spans: int = 0
@@ -67,11 +68,13 @@ class ModelConfig:
     feature_deviation: float = _within(0.02, 1e-6)
     coref_depth: int = _within(2, 1)
     dropout_rate: float = _within(0.3, 0, 0.99)
+    standardise: bool = False
     encoder_dropout_rate: float = _within(0.0, 0, 0.99)
     max_num_speakers: int = _within(20, 1)
     genres: tuple[str, ...] = ("bc", "bn", "mz", "nw", "pt", "tc", "wb")
     schemes: tuple[str, ...] = ()
     match_features: bool = False
+    word_distances: bool = False
     syntax_features: bool = False
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from coref.errors import InputError
 from coref.files import replacing
 from coref.model.antecedents import AntecedentScores
 from coref.model.checkpoint import load_network
+from coref.model.encoder import Encode, Encoder
 from coref.model.given import rank_given
 from coref.model.network import choose_device
 from coref.model.settings import WEIGHTS_FILE, ModelSettings, model_folder
@@ -57,6 +58,7 @@ class Resolver:
         settings.check_parser(self._parser.scheme)
         self._network = load_network(self._folder, settings).to(target)
         self._network.encoder.fix(self._config.precision)
+        self._encode: Encode = self._network.encoder
 
     @property
     def precision(self) -> str:
@@ -100,7 +102,7 @@ class Resolver:
         """Each text's clusters and their evidence, before calibration."""
         for batch in self._batches(texts, batch_words):
             shown = [replace(document, scheme=self._scheme) for document in batch]
-            found = link_documents(self._network, shown, self._config, self._network.encoder)
+            found = link_documents(self._network, shown, self._config, self._encode)
             for document, links in zip(batch, found, strict=True):
                 yield decode(document, links, self._config)
 
@@ -110,7 +112,11 @@ class Resolver:
         """Each document, parsed, with the antecedent scores of its few given mentions."""
         for batch in self._batches(documents, BATCH_WORDS):
             shown = [replace(d, scheme=self._scheme or d.scheme) for d in batch]
-            yield from zip(batch, rank_given(self._network, shown), strict=True)
+            yield from zip(batch, rank_given(self._network, shown, self._encode), strict=True)
+
+    def encode_through(self, wrap: Callable[[Encoder], Encode]) -> None:
+        """Put something, such as a cache, in front of the encoder."""
+        self._encode = wrap(self._network.encoder)
 
     def save(self, folder: str | Path) -> None:
         """Write the model as a folder that ``coref.load`` opens."""

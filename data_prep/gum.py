@@ -16,6 +16,7 @@ from coref.formats.decoding import read_text
 from data_prep.splits import add_output_options, write_splits
 
 ONTOGUM = "coref/ontogum/conllu"
+FULL = "dep"
 SPLITS = ("train", "dev", "test")
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")
 
@@ -44,8 +45,22 @@ def split_files(
     return files
 
 
-def _documents(files: list[Path]) -> Iterator[Document]:
-    return (replace(document, scheme="ontonotes") for document in read_documents(files))
+def with_singletons(document: Document, full: Document) -> Document:
+    """Add, as one-mention clusters, the mentions that only GUM's own layer, ``full``, marks."""
+    if document.words != full.words:
+        raise InputError(f"{document.id} has other words in {FULL}; use one release of GUM")
+    clusters = document.clusters or ()
+    known = {span for cluster in clusters for span in cluster}
+    lone = {span for cluster in full.clusters or () for span in cluster} - known
+    return document.with_clusters(sorted([*clusters, *((span,) for span in lone)]))
+
+
+def _documents(files: list[Path], singletons_from: Path | None) -> Iterator[Document]:
+    for path in files:
+        for document in read_documents([path]):
+            if singletons_from:
+                document = with_singletons(document, *read_documents([singletons_from / path.name]))
+            yield replace(document, scheme="ontonotes")
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -56,12 +71,18 @@ def main(argv: Sequence[str] | None = None) -> None:
         action="store_true",
         help=f"also train on the non-commercial genres: {', '.join(NON_COMMERCIAL)}",
     )
+    parser.add_argument(
+        "--singletons",
+        action="store_true",
+        help="add GUM's other mentions to train as one-mention clusters, for the mention loss",
+    )
     add_output_options(parser, gold=True)
     args = parser.parse_args(argv)
     files = {
         split: split_files(args.gum, split, non_commercial=args.non_commercial) for split in SPLITS
     }
-    write_splits({split: _documents(files[split]) for split in SPLITS}, args)
+    extra = {"train": args.gum / FULL} if args.singletons else {}
+    write_splits({split: _documents(files[split], extra.get(split)) for split in SPLITS}, args)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,9 @@ nlp = spacy.blank("en")
 nlp.add_pipe("coref", config={"model": sys.argv[2]})
 text = "Otto sold his piano. He never missed the noise."
 assert len(nlp(text).spans["coref_clusters_1"]) == 3
-assert main(["resolve", "--text", text, "--model", sys.argv[2], "--to", "html", "-o", "page.html"]) == 0
-sys.exit(main(["resolve", "--text", text, "--model", sys.argv[2], "--to", "jsonl"]))
+resolve = ["resolve", "--text", text, "--model", sys.argv[2], "--to"]
+assert main([*resolve, "html", "-o", "page.html"]) == 0
+sys.exit(main([*resolve, "jsonl"]))
 """
 
 

@@ -108,7 +108,8 @@ def test_tokenised_sentences_dicts_and_spacy_docs(resolver):
     assert words(result := resolver({"id": "x", "text": TEXTS[0]})) == expected
     assert result.id == "x"
     doc = spacy.blank("en")(TEXTS[0].replace(". ", ".  \n"))
-    assert words(result := resolver(doc)) == expected
+    result = resolver(doc)
+    assert words(result) == expected
     assert_exact(result, doc.text)
 
 
@@ -163,8 +164,9 @@ def test_bad_arguments_say_what_is_wrong(resolver, text, options, message):
 QUIET = """
 import logging, random, sys, numpy, torch
 def state():
-    return (random.getstate(), numpy.random.get_state()[1].tolist(), torch.get_rng_state().tolist(),
-            torch.get_num_threads(), torch.is_grad_enabled(), logging.root.level, logging.root.handlers[:])
+    seeds = random.getstate(), numpy.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+    logs = logging.root.level, logging.root.handlers[:]
+    return seeds, logs, torch.get_num_threads(), torch.is_grad_enabled()
 before = state()
 import coref
 assert coref.load(sys.argv[1])("Otto sold his piano. He never missed the noise.").clusters

@@ -13,7 +13,7 @@ from coref.model.settings import (
     SETTINGS_FILE,
     WEIGHTS_FILE,
     ModelSettings,
-    bundled_names,
+    is_bundled,
     model_folder,
 )
 
@@ -63,7 +63,7 @@ def model_digest(loading: Mapping[str, Any]) -> str:
 def with_absolute_paths(loading: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of ``coref.load`` for a process with another working directory."""
     model, parser = loading.get("model"), loading.get("parser")
-    if model is not None and model not in bundled_names():
+    if model is not None and not is_bundled(model):
         model = str(Path(model).absolute())
     if parser is not None and Path(parser).is_dir():
         parser = str(Path(parser).absolute())

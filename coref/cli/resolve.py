@@ -156,7 +156,7 @@ def _engine(args: argparse.Namespace) -> Engine:
     if args.workers is None and args.scheduler is None:
         return in_process
     if find_spec("distributed") is None:
-        raise InputError("--workers and --scheduler need Dask: pip install 'rgat-coref[cluster]'")
+        raise InputError("--workers and --scheduler need Dask: pip install 'dask[distributed]'")
     from coref.batch.cluster import Cluster
 
     return Cluster(args.workers, args.scheduler)

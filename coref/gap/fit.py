@@ -18,7 +18,6 @@ from coref.gap.classifier import build_network, scores
 from coref.gap.extractor import Item
 from coref.gap.recipes import Options, Recipe
 from coref.model.checkpoint import assign, read_tensors, write_tensors
-from coref.training.loss import norm_penalty
 
 CHECKPOINT_SECONDS = 60.0
 
@@ -64,7 +63,7 @@ def fit(
         return progress
     _seed(options.seed, fold, 0)
     network = build_network(recipe, train.items[0])
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
+    optimiser = torch.optim.Adam([{"params": [p]} for p in network.parameters()], fused=True)
     kept = _part(stored, "kept")
     if stored:
         assign(network.state_dict(), _part(stored, "network"), path)
@@ -75,7 +74,8 @@ def fit(
     saved, title = time.monotonic(), f"fold {fold + 1} of {options.folds}, rate {rate:g}"
     with tqdm(desc=title, total=options.num_epochs, initial=progress.epochs, disable=None) as bar:
         while not progress.finished(options):
-            optimiser.param_groups[0]["lr"] = learning_rate(rate, progress.epochs, options)
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate(rate, progress.epochs, options)
             progress.epochs += 1
             _seed(options.seed, fold, progress.epochs)
             _epoch(network, optimiser, train, options)
@@ -113,11 +113,23 @@ def _epoch(
             continue
         batch = train.select(rows.tolist())
         loss = functional.cross_entropy(network(batch.items), batch.classes)
-        if options.norm_penalty:
-            loss = loss + options.norm_penalty * norm_penalty(network.parameters())
         optimiser.zero_grad()
         loss.backward()
+        if options.norm_penalty:
+            penalise_norms(optimiser, options.norm_penalty)
         optimiser.step()
+
+
+def penalise_norms(optimiser: torch.optim.Optimizer, coefficient: float) -> None:
+    """Make Adam's next step that of a loss with c·Σ‖θ‖₂ added. Each group holds one tensor.
+
+    The penalty's gradient is c·θ/‖θ‖, which Adam's own decay term adds within its single pass
+    over the weights. At a batch of four, going through autograd would double a step's time.
+    """
+    for group in optimiser.param_groups:
+        weights = group["params"][0].detach().flatten()
+        norm = math.sqrt(weights.dot(weights).item())
+        group["weight_decay"] = coefficient / norm if norm else 0.0
 
 
 def _seed(seed: int, fold: int, epoch: int) -> None:

@@ -11,6 +11,8 @@ from coref.model.dropout import Dropout
 from coref.model.spans import Mentions
 
 DISTANCE_EDGES = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # buckets 0, 1, 2, 3, 4, 5-7, ..., 64+
+# Words between two spans. The first bucket is for a span that lies inside its antecedent.
+GAP_EDGES = (0, 1, 2, 3, 5, 8, 12, 18, 27, 40, 64, 128, 256)
 MATCH_CODES = 16
 # Pairs are scored in blocks of about this many numbers, which bounds memory in prediction.
 BLOCK_VALUES = 1 << 22
@@ -44,7 +46,10 @@ class AntecedentScorer(nn.Module):
         self.segment_distance = nn.Embedding(config.max_training_sentences, size)
         self.match = nn.Embedding(MATCH_CODES, size) if config.match_features else None
         self.match_prior = nn.Linear(size, 1) if config.match_features else None
-        self._parts = [span_width] * 3 + [size * (4 + config.match_features)]
+        self.word_gap = nn.Embedding(len(GAP_EDGES) + 1, size) if config.word_distances else None
+        self._parts = [span_width] * 3 + [
+            size * (4 + config.match_features + config.word_distances)
+        ]
         self.hidden = nn.Linear(sum(self._parts), config.ffnn_size)
         self.output = nn.Linear(config.ffnn_size, 1)
         self.gate = nn.Linear(2 * span_width, span_width) if config.coref_depth > 1 else None
@@ -66,6 +71,11 @@ class AntecedentScorer(nn.Module):
         ]
         if self.match is not None and matches is not None:
             parts.append(self.match(matches.gather(1, candidates)))
+        if self.word_gap is not None:
+            gaps = mentions.spans[:, :1] - mentions.spans[candidates, 1]
+            parts.append(
+                self.word_gap(torch.bucketize(gaps, gaps.new_tensor(GAP_EDGES), right=True))
+            )
         features = self.dropout(torch.cat(parts, dim=2))  # φ: [kept, antecedents, features]
 
         def scored(vectors: Tensor) -> Tensor:

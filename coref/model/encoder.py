@@ -22,6 +22,11 @@ CPU_BATCH_PIECES = 512
 GPU_BATCH_PIECES = 16_384
 
 
+def halved(states: Tensor) -> Tensor:
+    limit = torch.finfo(torch.float16).max
+    return states.clamp(-limit, limit).half()
+
+
 class Encoder(nn.Module):
     """Any Hugging Face encoder, frozen, fine-tuned or adapted by LoRA."""
 
@@ -96,6 +101,8 @@ class Encoder(nn.Module):
                 output_hidden_states=True,
             ).hidden_states
             chosen = torch.stack([hidden[layer] for layer in self.layers], dim=2)
+            if self.precision != "float32":  # so that cached states are these very numbers
+                chosen = halved(chosen)
             states |= {index: chosen[i, : len(rows[i])] for i, index in enumerate(batch)}
         return [states[index] for index in range(len(passages))]
 

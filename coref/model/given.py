@@ -7,15 +7,18 @@ import torch
 
 from coref.document import Document
 from coref.model.antecedents import AntecedentScores
+from coref.model.encoder import Encode
 from coref.model.inputs import Inputs
 from coref.model.network import Network
 
 
 @torch.inference_mode()
-def rank_given(network: Network, documents: Sequence[Document]) -> list[AntecedentScores]:
+def rank_given(
+    network: Network, documents: Sequence[Document], encode: Encode
+) -> list[AntecedentScores]:
     """The antecedent scores of each parsed document's ``char_mentions``, of which it has some."""
     inputs = [_inputs(network, document) for document in documents]
-    states = iter(network.encoder([passage for one in inputs for passage in one.passages]))
+    states = iter(encode([passage for one in inputs for passage in one.passages]))
     return [network(one, list(islice(states, len(one.passages))))[0] for one in inputs]
 
 

@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+# Truncating after adding this rounds to the nearest step around a zero point of 128.
+_ROUNDING = torch.tensor(128.5)
+
 
 def int8_supported() -> bool:
     """Without VNNI, eight-bit products are summed in 16 bits and can overflow."""
@@ -33,8 +36,7 @@ class Int8Linear(nn.Module):
         rows = inputs.reshape(-1, inputs.shape[-1])
         largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
         steps = largest.clamp_min(1e-12) / 127
-        # Truncating after adding 128.5 rounds to the nearest step around a zero point of 128.
-        rounded = (rows / steps).add_(128.5).to(torch.uint8)
+        rounded = torch.addcmul(_ROUNDING, rows, steps.reciprocal()).to(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
             *(rounded, 1.0, 128, self._packed, self._scales, self._zeros),
             *(None, 1.0, 0, torch.float32, "none", [], ""),

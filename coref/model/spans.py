@@ -89,10 +89,14 @@ class SpanScorer(nn.Module):
             features.index_select(0, kept),
         ]
         vectors = torch.cat(parts, dim=1)
+        if self.project is not None:
+            vectors = self.project(vectors).float()
+        if config.span_deviation:  # so that products of two spans cannot grow without bound
+            vectors = config.span_deviation * functional.layer_norm(vectors, [self.width])
         first_words = words[kept, 0]
         mentions = Mentions(
             spans=inputs.document_spans[kept],
-            vectors=vectors if self.project is None else self.project(vectors).float(),
+            vectors=vectors,
             scores=scores.index_select(0, kept),
             ranks=torch.arange(len(kept), device=kept.device),
             speakers=inputs.speakers[first_words],

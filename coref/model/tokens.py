@@ -26,6 +26,28 @@ class LayerMix(nn.Module):
         return (self.shares.softmax(dim=0) @ normalised.flatten(1)).view(layers.shape[1:]).float()
 
 
+class Standardiser(nn.Module):
+    """A learned shift and gain for each dimension, which start as a sample's z-scores.
+
+    An encoder's states share a large common direction. Left in, it makes every weight of the
+    next layer move together, which forces a low learning rate.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gain = nn.Parameter(torch.ones(width))
+        self.centre = nn.Parameter(torch.zeros(width))
+
+    @torch.no_grad()
+    def fit(self, sample: Tensor) -> None:
+        """``sample`` is [pieces, width]."""
+        self.centre.copy_(sample.mean(dim=0))
+        self.gain.copy_((sample.var(dim=0) + 1e-4).rsqrt())
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return torch.addcmul(-self.centre * self.gain, vectors, self.gain)
+
+
 class TokenEmbedder(nn.Module):
     """Mixes layers, merges overlaps, adds each word's RGAT vector and projects the result."""
 
@@ -33,6 +55,7 @@ class TokenEmbedder(nn.Module):
         super().__init__()
         self.config = config
         self.mix = LayerMix(layers)
+        self.standardiser = Standardiser(width) if config.standardise else None
         self.overlap_gate = (
             nn.Linear(2 * width, width) if config.segmentation == "overlap" else None
         )
@@ -46,6 +69,8 @@ class TokenEmbedder(nn.Module):
     def forward(self, states: Tensor, inputs: Inputs) -> Tensor:
         """The passages' ``states``, [rows, layers, encoder width], to [tokens, width]."""
         mixed = self.mix(states)
+        if self.standardiser is not None:
+            mixed = self.standardiser(mixed)
         pieces = mixed.index_select(0, inputs.piece_rows)
         if self.overlap_gate is not None and inputs.overlap_rows is not None:
             others = mixed.index_select(0, inputs.overlap_rows)

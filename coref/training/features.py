@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from coref.errors import InputError
 from coref.model.checkpoint import read_tensors, write_tensors
-from coref.model.encoder import Encoder
+from coref.model.encoder import Encoder, halved
 from coref.text.segment import Pieces
 
 # Raise this when the same encoder, layers and precision would give other states.
@@ -38,6 +38,8 @@ class FeatureCache:
 
     def __call__(self, passages: Sequence[Pieces]) -> list[Tensor]:
         """Each passage's states, [pieces, layers, width]."""
+        if len(passages) > FILL_BATCH:
+            self.fill(passages, quiet=True)
         return [self._states(passage) for passage in passages]
 
     def fill(self, passages: Iterable[Pieces], quiet: bool = False) -> None:
@@ -57,9 +59,8 @@ class FeatureCache:
 
     @torch.no_grad()
     def _store(self, passages: Sequence[Pieces]) -> list[Tensor]:
-        limit = torch.finfo(torch.float16).max
         with torch.autocast(self._encoder.device.type, enabled=False):
-            states = [state.clamp(-limit, limit).half().cpu() for state in self._encoder(passages)]
+            states = [halved(state).cpu() for state in self._encoder(passages)]
         for passage, state in zip(passages, states, strict=True):
             write_tensors(self._path(passage), {"states": state})
         return states

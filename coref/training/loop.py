@@ -40,6 +40,8 @@ from coref.training.run_folder import Progress, RunFolder
 from coref.training.validation import validate
 from coref.windows import windows
 
+SAMPLE_DOCUMENTS = 32
+
 
 def train(
     settings: ModelSettings,
@@ -119,7 +121,19 @@ class Trainer:
             self._encode = FeatureCache(encoder)
         elif self.config.train.gradient_checkpointing:
             encoder.transformer.gradient_checkpointing_enable({"use_reentrant": False})
+        if not start_from:
+            self._fit_standardiser()
         self.optimisers = Optimisers(self._weights, self.config.train, self._steps)
+
+    @torch.no_grad()
+    def _fit_standardiser(self) -> None:
+        tokens, encoder = self.network.eval().tokens, self.network.encoder
+        if tokens.standardiser is not None:
+            count = min(SAMPLE_DOCUMENTS, len(self._train))
+            sample = random.Random(0).sample(self._train, count)
+            passages = [next(encoder.segmenter(document)).pieces for document in sample]
+            states = torch.cat(self._encode(passages)).to(encoder.device)
+            tokens.standardiser.fit(tokens.mix(states))
 
     def cache_features(self) -> None:
         if isinstance(self._encode, FeatureCache):

@@ -38,9 +38,9 @@ def markdown(sections: Mapping[str, Any]) -> str:
 def _conditions(section: Mapping[str, Any]) -> str:
     machine = section["settings"]["machine"]
     return _text(
-        f"{machine['processor']}, {machine['cores']} cores, {machine['memory_gb']} GB, no GPU used. "
-        f"Threads: {section['settings']['threads']}. Measured on {section['date']}; the load "
-        f"average beforehand was {section['load_average']:.2f}."
+        f"{machine['processor']}, {machine['cores']} cores, {machine['memory_gb']} GB, "
+        f"no GPU used. Threads: {section['settings']['threads']}. Measured on {section['date']}; "
+        f"the load average beforehand was {section['load_average']:.2f}."
     )
 
 
@@ -53,8 +53,9 @@ def _speed(section: Mapping[str, Any]) -> list[str]:
         for name, rounds in workloads.items()
     )
     method = (
-        f"{sizes} from OntoGUM dev. Rounds: {section['settings']['rounds']}, each with other texts, "
-        "which the systems take in turn. The first result is the median of as many new processes, "
+        f"{sizes} from OntoGUM dev. Rounds: {section['settings']['rounds']}, each with other "
+        "texts, which the systems take in turn. "
+        "The first result is the median of as many new processes, "
         "with the model already on disk. A plain encoder runs through transformers on segments "
         "batched by length, and finds no clusters."
     )

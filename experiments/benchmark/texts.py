@@ -24,7 +24,7 @@ def sentence_pairs(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def deal(texts: Iterable[str], words: int, rounds: int, option: str) -> list[list[str]]:
-    """Whole texts, at least ``words`` words a round. None comes twice, which would favour caches."""
+    """Whole texts, at least ``words`` words a round. No repeats, which would favour caches."""
     waiting = list(texts)
     total = count_words(waiting)
     Random(0).shuffle(waiting)

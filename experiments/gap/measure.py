@@ -82,9 +82,11 @@ class Bench:
 
         from coref.gap.adapter import MODES
         from coref.resolver import load
+        from coref.training.features import FeatureCache
 
         seen = warn_of_trained_rows(gold, ModelSettings.read(model_folder(row.system)).gap_rows)
         resolver = load(row.system, device=self._device, parser=self._parser)
+        resolver.encode_through(FeatureCache)  # both modes read the same passages
         answers = tqdm(MODES[row.mode](resolver, gold), total=len(gold), unit="row", disable=None)
         return list(answers), {"trained_rows": seen, "precision": resolver.precision}
 

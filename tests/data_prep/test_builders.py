@@ -49,7 +49,7 @@ def test_gum_leaves_out_what_may_not_train_a_model(gum_folder, tmp_path):
     assert found == [["GUM_bio_e"], ["GUM_essay_a"], ["GUM_news_c"]]
     gum.main([*command, "--non-commercial"])
     assert ids(tmp_path / "train.jsonl") == ["GUM_bio_e", "GUM_fiction_f"]
-    with pytest.raises(InputError, match="GUM_news_c.conllu: is missing"):
+    with pytest.raises(InputError, match=r"GUM_news_c\.conllu: is missing"):
         gum.split_files(gum_folder, "test", "dep")
 
 

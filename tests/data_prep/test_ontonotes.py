@@ -67,7 +67,7 @@ def test_the_release_is_found_from_any_of_its_folders(depth):
 
 def test_errors_say_what_is_missing_and_write_nothing(tree, tmp_path):
     command = [str(tree / "conll-2012"), "--out", str(tmp_path / "out"), "--trees", "none"]
-    with pytest.raises(InputError, match="skeleton.*--ldc"):
+    with pytest.raises(InputError, match=r"skeleton.*--ldc"):
         ontonotes.main(command)
     with pytest.raises(InputError, match="not the LDC's release"):
         ontonotes.main([*command, "--ldc", str(tree / "assembled")])

@@ -133,7 +133,7 @@ def test_other_files_are_named(read, content, cause):
 def test_the_size_limit_is_for_each_document(read, format):
     size = len(clean(format)) // 2
     assert len(read(clean(format) * 3, max_document_size=size + 10)) == 6
-    with pytest.raises(InputError, match="input:1: a document .* --max-document-size"):
+    with pytest.raises(InputError, match=r"input:1: a document .* --max-document-size"):
         read(clean(format), max_document_size=size // 2)
 
 

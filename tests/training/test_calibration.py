@@ -15,7 +15,7 @@ HE, OTTO, HIS, IT = (Span(index, index + 1) for index in (1, 4, 6, 9))
 
 @pytest.fixture
 def decoded(parser):
-    words = "When he woke , Otto sold his piano and it left .".split(" ")
+    words = ["When", "he", "woke", ",", "Otto", "sold", "his", "piano", "and", "it", "left", "."]
     [document] = parser.parse([Document.from_words("d", [words])])
     links = [Link(OTTO, HE, 0.9), Link(HIS, HE, 0.6), Link(IT, HIS, 0.8)]
     return decode(document, Links(links), PredictConfig())

@@ -1,0 +1,36 @@
+"""Turn a training run into a small model folder: float16 weights, and a card.
+
+python -m experiments.export_model RUN_DIR OUT_DIR
+"""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from coref.cli.main import guarded
+from coref.errors import InputError
+from coref.model.checkpoint import read_tensors, write_tensors
+from coref.model.settings import WEIGHTS_FILE, ModelSettings
+
+
+def export(run: Path, out: Path, card: Mapping[str, str]) -> None:
+    if run.resolve() == out.resolve():
+        raise InputError("is the run itself, whose full weights would be lost", out)
+    settings = ModelSettings.read(run)
+    weights, _ = read_tensors(run / WEIGHTS_FILE)
+    out.mkdir(parents=True, exist_ok=True)
+    write_tensors(out / WEIGHTS_FILE, {name: tensor.half() for name, tensor in weights.items()})
+    replace(settings, card=card).write(out)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path, metavar="RUN_DIR")
+    parser.add_argument("out", type=Path, metavar="OUT_DIR")
+    args = parser.parse_args(argv)
+    export(args.run, args.out, {})
+
+
+if __name__ == "__main__":
+    raise SystemExit(guarded(main))

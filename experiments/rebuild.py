@@ -1,0 +1,86 @@
+"""Rebuild a bundled model: prepare its corpora, train, export, calibrate and score it on dev.
+
+python -m experiments.rebuild bert-large --corpora corpora --work runs/models
+
+The corpora's folder holds gum, gap, litbank and litbank-folds. Run it again to go on where
+it stopped.
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import coref
+from coref.cli.main import guarded
+from coref.cli.main import main as command
+from coref.formats import read_documents
+from coref.model.settings import BUNDLED, ModelSettings
+from coref.scoring import score_documents
+from data_prep import gap, gum, litbank
+from experiments import confidence
+from experiments.export_model import export
+
+CONFIGS = Path(__file__).parent / "configs"
+TITLES = {"gum": "OntoGUM train", "litbank": "LitBank fold 0 train", "gap": "GAP development"}
+
+
+class Recipe(NamedTuple):
+    corpora: tuple[str, ...]
+    download: str  # the encoder's size
+
+
+RECIPES = {
+    "bert-large": Recipe(("gum",), "1.3 GB"),
+    "accurate": Recipe(("gum", "litbank", "gap"), "1.4 GB"),
+    "fast": Recipe(("gum", "litbank", "gap"), "330 MB"),
+}
+
+
+def prepared(corpus: str, corpora: Path, work: Path) -> Path:
+    """The folder of a corpus's parsed splits."""
+    out = work / corpus
+    builder, options = {
+        "gum": (gum, ["--singletons"]),
+        "gap": (gap, []),
+        "litbank": (litbank, ["--folds", str(corpora / "litbank-folds")]),
+    }[corpus]
+    if not (out / "train.jsonl").exists():
+        builder.main([str(corpora / corpus), "--out", str(out), *options])
+    return out
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=RECIPES)
+    parser.add_argument("--corpora", type=Path, default=Path("corpora"))
+    parser.add_argument("--work", type=Path, default=Path("runs/models"))
+    parser.add_argument("--out", type=Path, help="default: over the bundled model")
+    args = parser.parse_args(argv)
+    recipe, run, out = RECIPES[args.name], args.work / args.name, args.out or BUNDLED / args.name
+
+    folders = [prepared(corpus, args.corpora, args.work) for corpus in recipe.corpora]
+    dev = folders[0] / "dev.jsonl"
+    data = ["--train", *(folder / "train.jsonl" for folder in folders), "--dev", dev]
+    training = ["train", CONFIGS / f"{args.name}.toml", *data, "--out", run, "--resume"]
+    if status := command(list(map(str, training))):
+        return status
+    card = {
+        "download": f"{recipe.download}, on first use",
+        "data": ", ".join(TITLES[corpus] for corpus in recipe.corpora),
+        "licence": "CC BY-SA 4.0",
+    }
+    export(run, out, card)
+    confidence.main([str(dev), "--model", str(out), "--write", "--plot", str(run / "plot.png")])
+
+    gold = list(read_documents([dev]))
+    report = score_documents(gold, [result.document for result in coref.load(out).pipe(gold)])
+    card["scores"] = f"CoNLL F1 {report.conll:.1f} on OntoGUM dev"
+    replace(ModelSettings.read(out), card=card).write(out)
+    print(card["scores"])
+    return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(guarded(main))

@@ -1,0 +1,164 @@
+import errno
+import gzip
+import json
+import random
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from coref.batch import journal
+from coref.cli.main import main
+from tests.batch.processes import has_output, running, wait_until
+
+
+@pytest.fixture(autouse=True)
+def loaded_once(resolver, monkeypatch):
+    monkeypatch.setattr("coref.resolver.load", lambda **_: resolver)
+
+
+@pytest.fixture
+def few(corpus, unbroken, tmp_path, monkeypatch):
+    """Twelve records in batches of two, and their output."""
+    monkeypatch.setattr("coref.batch.work.BATCH_DOCUMENTS", 2)
+    path = tmp_path / "few.jsonl"
+    path.write_bytes(b"".join(corpus.read_bytes().splitlines(keepends=True)[:12]))
+    return path, b"".join(unbroken.splitlines(keepends=True)[:12])
+
+
+def break_line(path, index):
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join([*lines[:index], '{"text": 7}\n', *lines[index + 1 :]]))
+
+
+def test_one_line_a_document_in_order_with_the_users_keys(unbroken):
+    records = [json.loads(line) for line in unbroken.splitlines()]
+    assert [(r["id"], r["source"]) for r in records] == [(n, f"s{n}") for n in range(400)]
+    assert records[1]["clusters"] == [[[0, 4], [10, 13], [21, 23]]]
+    assert records[1]["names"] == ["Otto"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_process_resumes_to_the_unbroken_output(
+    stop, corpus, resolve, unbroken, tmp_path
+):
+    out = tmp_path / "out.jsonl"
+    arguments = resolve(corpus, "-o", out, "--resume")
+    with running("coref", *arguments, stderr=subprocess.PIPE) as process:
+        wait_until(has_output(tmp_path / "out.jsonl.partial"), process)
+        process.send_signal(stop)
+        assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode == (130 if stop == signal.SIGINT else -stop)
+    assert not out.exists()
+    assert main(arguments) == 0
+    assert out.read_bytes() == unbroken
+
+
+def test_work_cut_at_any_byte_resumes(few, resolve, tmp_path):
+    (source, wanted), out, chance = few, tmp_path / "out.jsonl", random.Random(0)
+    partial, log = journal.side_files(out)
+    assert main(resolve(source, "-o", out, "--resume")) == 0
+    entries = log.read_bytes()
+    for _ in range(15):
+        out.unlink()
+        partial.write_bytes(wanted[: chance.randrange(len(wanted))])
+        log.write_bytes(entries[: chance.randrange(len(entries))])
+        assert main(resolve(source, "-o", out, "--resume")) == 0
+        assert out.read_bytes() == wanted
+
+
+def test_a_bad_record_stops_the_run_and_keeps_what_was_done(few, resolve, tmp_path, capsys):
+    (source, wanted), out = few, tmp_path / "out.jsonl"
+    good = source.read_bytes()
+    break_line(source, 7)
+    out.write_text("earlier results")
+    assert main(resolve(source, "-o", out)) == 2
+    assert "few.jsonl:8: " in capsys.readouterr().err
+    assert out.read_text() == "earlier results"
+    source.write_bytes(good)
+    assert main(resolve(source, "-o", out, "--resume")) == 0
+    assert "resolved 5 documents" in capsys.readouterr().err
+    assert out.read_bytes() == wanted
+
+
+def test_a_skipped_record_keeps_its_place(few, resolve, capsys):
+    break_line(few[0], 7)
+    assert main(resolve(few[0], "--on-error", "skip")) == 0
+    out, err = capsys.readouterr()
+    records = [json.loads(line) for line in out.splitlines()]
+    assert [record.get("id") for record in records] == [*range(7), None, *range(8, 12)]
+    assert records[7]["line"] == 8 and "skipped 1 bad record" in err
+
+
+def test_changed_input_or_another_model_is_noticed(few, resolve, tiny_model, tmp_path, capsys):
+    source, arguments = few[0], resolve(few[0], "-o", tmp_path / "out.jsonl", "--resume")
+    break_line(source, 7)
+    assert main(arguments) == 2
+    other = shutil.copytree(tiny_model, tmp_path / "other")
+    settings = other / "settings.json"
+    settings.write_text(settings.read_text().replace('"window_words": 600', '"window_words": 9'))
+    assert main([*arguments, "--model", str(other)]) == 2
+    assert "made with another model" in capsys.readouterr().err
+    source.write_text(source.read_text().replace("Otto", "Ivan"))
+    assert main(arguments) == 2
+    assert "the input has changed" in capsys.readouterr().err
+
+
+def test_a_full_disk_ends_cleanly_and_resumes(few, resolve, tmp_path, capsys, monkeypatch):
+    (source, wanted), out = few, tmp_path / "out.jsonl"
+    writes, append = iter(range(100)), journal._append
+
+    def filling(file, data):
+        if next(writes) == 5:
+            file.write(data[:20])
+            raise OSError(errno.ENOSPC, "No space left on device", file.name)
+        append(file, data)
+
+    monkeypatch.setattr(journal, "_append", filling)
+    assert main(resolve(source, "-o", out)) == 1
+    assert "No space left on device" in capsys.readouterr().err
+    assert main(resolve(source, "-o", out, "--resume")) == 0
+    assert out.read_bytes() == wanted
+
+
+def test_a_closed_pipe_ends_quietly(corpus, resolve):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with running("coref", *resolve(corpus), **pipes) as process:
+        assert json.loads(process.stdout.readline())["id"] == 0
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+def test_folders_and_gzip(few, resolve, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.jsonl.gz").write_bytes(gzip.compress(few[0].read_bytes()))
+    (folder / "b.txt").write_text("Rain fell.")
+    out = tmp_path / "out.jsonl.gz"
+    assert main(resolve(folder, "-o", out)) == 0
+    *lines, last = gzip.decompress(out.read_bytes()).splitlines(keepends=True)
+    assert b"".join(lines) == few[1] and Path(json.loads(last)["id"]).name == "b.txt"
+
+
+def test_output_never_overwrites_input(few, resolve, tmp_path):
+    source, before = few[0], few[0].read_bytes()
+    (link := tmp_path / "link").symlink_to(source)
+    for given, out in ((source, source), (source, link), (tmp_path, tmp_path / "out.jsonl")):
+        assert main(resolve(given, "-o", out)) == 2
+    assert source.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "to", ["listing", "jsonl", "jsonlines", "conll", "conllu", "resolved", "html"]
+)
+@pytest.mark.parametrize("text", ["", "\n\n", "Thanks"])
+def test_every_format_takes_text_without_clusters(to, text, tiny_model, capsys):
+    assert main(["resolve", "--text", text, "--to", to, "--model", str(tiny_model)]) == 0
+    assert text.strip() in capsys.readouterr().out
+
+
+def test_other_languages_warn(tiny_model, capsys):
+    text = "Le chat est dans la maison et il ne veut pas sortir avec elle."
+    assert main(["resolve", "--text", text, "--model", str(tiny_model)]) == 0
+    assert "does not look like English" in capsys.readouterr().err

@@ -1,0 +1,125 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from coref.cli.main import main
+from coref.formats.gap import read_examples
+from coref.gap import fit
+from coref.gap.baselines.rgcn import GatedRGCN
+from coref.gap.baselines.rules import nearest, parallelism
+from coref.gap.gender import with_genders_swapped, with_neutral_pronouns
+from coref.gap.parsed import RowParser
+from coref.gap.recipes import SYSTEMS, Recipe
+from coref.gap.train import stratified_folds
+from coref.gap.vectors import WordVectors
+from coref.model.rgat import Graph
+from coref.training.loss import norm_penalty
+from tests.gap import rows
+
+
+@pytest.fixture(autouse=True)
+def one_parser(parser, monkeypatch):
+    monkeypatch.setattr("coref.gap.parsed.Parser", lambda name: parser)
+
+
+@pytest.fixture
+def training(rows_file, tiny_encoder, tmp_path):
+    def arguments(system, out):
+        reads = SYSTEMS[system].reads
+        settings = ["num_epochs=12", "learning_rates=0.01", "batch_size=8", "folds=2"]
+        settings += [f"encoder={tiny_encoder}"] * ("states" in reads)
+        settings += [f"vectors={rows.vectors(tmp_path / 'glove.txt')}"] * ("vectors" in reads)
+        data = ["--train", str(rows_file), "--dev", str(rows_file), "--out", str(out)]
+        return ["gap", "train", system, *data, *(f"--set={setting}" for setting in settings)]
+
+    return arguments
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_system_learns_saves_and_predicts(system, training, rows_file, tmp_path, capsys):
+    out, said = tmp_path / "model", str(tmp_path / "said.csv")
+    assert main(training(system, out)) == 0
+    assert (
+        main(["gap", "predict", str(rows_file), "--model", str(out), "--kaggle", "-o", said]) == 0
+    )
+    assert "was trained on" in capsys.readouterr().err
+    assert main(["gap", "score", str(rows_file), said, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["micro_f1"] > 70  # always A would get 50
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(training, tmp_path, monkeypatch):
+    assert main(training("bert-fc", tmp_path / "whole")) == 0
+    epochs, epoch = iter(range(100)), fit._epoch
+
+    def interrupted(*arguments):
+        if next(epochs) == 15:
+            raise KeyboardInterrupt
+        epoch(*arguments)
+
+    monkeypatch.setattr(fit, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(fit, "_epoch", interrupted)
+    assert main(training("bert-fc", tmp_path / "cut")) == 130
+    assert main([*training("bert-fc", tmp_path / "cut"), "--resume"]) == 0
+    whole, cut = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "cut"))
+    torch.testing.assert_close(whole, cut, atol=0, rtol=0)
+
+
+def test_the_penalty_in_the_optimiser_equals_the_penalty_in_the_loss():
+    def trained(in_loss):
+        torch.manual_seed(0)
+        layer, inputs = torch.nn.Linear(5, 3), torch.randn(4, 5)
+        torch.nn.init.zeros_(layer.bias)
+        optimiser = torch.optim.Adam([{"params": [p]} for p in layer.parameters()], lr=0.05)
+        for _ in range(10):
+            optimiser.zero_grad()
+            penalty = 0.5 * norm_penalty(layer.parameters()) if in_loss else 0
+            (layer(inputs).square().mean() + penalty).backward()
+            if not in_loss:
+                fit.penalise_norms(optimiser, 0.5)
+            optimiser.step()
+        return layer.state_dict()
+
+    torch.testing.assert_close(trained(True), trained(False))
+
+
+def test_the_papers_schedule():
+    options = Recipe.of("rgat-exact").options
+    rates = [fit.learning_rate(1e-4, epoch, options) for epoch in (9, 10, 36, 37)]
+    assert rates == pytest.approx([1e-5, 1e-4 * 0.9**0.9, 1e-4 * 0.64**0.9, 1.5e-5 * 0.63**0.9])
+
+
+def test_folds_are_stratified_and_unshuffled():
+    assert stratified_folds([0, 1, 0, 0, 1, 0, 2, 2], 2) == [0, 0, 0, 1, 1, 1, 0, 1]
+
+
+def test_the_gated_convolution_equals_a_plain_loop():
+    torch.manual_seed(0)
+    layer, nodes = GatedRGCN(4, 3), torch.randn(4, 4)
+    senders = [[1], [0], [2, 3]]  # node 1: itself, its head and two dependents
+    graph = Graph(torch.tensor([1]), torch.tensor([1, 0, 2, 3]), torch.tensor([0, 1, 2]))
+    total = sum(
+        (1 / 3 if r else 1) * (nodes[j] @ layer.gate[r]).sigmoid() * nodes[j] @ layer.message[r]
+        for r, some in enumerate(senders)
+        for j in some
+    )
+    torch.testing.assert_close(layer(nodes, graph)[0], total.relu())
+
+
+def test_the_rules_and_the_rewordings(tmp_path):
+    cells = rows.row(
+        "x", "{a} thanked {b}, and {p} gave her son his map.", "A", "Ann", "Kim", "she"
+    )
+    row = RowParser()(*read_examples([rows.write_rows(tmp_path / "rows.tsv", [cells])]))
+    assert (nearest(row), parallelism(row)) == (1, 0)
+    assert with_neutral_pronouns(row).document.text.endswith("and ze gave ze son ze map.")
+    assert with_genders_swapped(row).document.text.endswith("and he gave his daughter her map.")
+
+
+def test_the_gender_direction_is_projected_out(tmp_path):
+    (path := tmp_path / "glove.txt").write_text("he 1 1 0\nshe -1 1 0\nnurse -2 0 3\n")
+    vectors = WordVectors(str(path), ["Nurse", "unknown"], neutral=True)
+    found = vectors.table[vectors.rows(["Nurse", "unknown"])]
+    np.testing.assert_allclose(found, [[0, 0, 3], [0, 0, 0]], atol=1e-6)

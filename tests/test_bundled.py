@@ -1,0 +1,38 @@
+"""The bundled models. A test that needs an encoder downloads it, and skips if it cannot."""
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import coref
+from coref.config import ASSETS
+from coref.model.pretrained import locate
+from coref.model.settings import WEIGHTS_FILE, ModelSettings, bundled_names, model_folder
+
+
+def megabytes(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+@pytest.mark.parametrize("name", ["bert-large", "accurate", "fast"])
+def test_each_is_small_calibrated_and_described(name):
+    folder = model_folder(name)
+    settings = ModelSettings.read(folder)
+    assert settings.card.keys() == {"download", "data", "licence", "scores"}
+    assert settings.calibration and len(settings.config.model.encoder_revision) == 40
+    assert {tensor.dtype for tensor in load_file(folder / WEIGHTS_FILE).values()} == {torch.float16}
+    assert megabytes(folder) <= 15 and megabytes(ASSETS) <= 60
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_each_resolves_a_pronoun(name):
+    config = ModelSettings.read(model_folder(name)).config.model
+    try:
+        locate(config.encoder, config.encoder_revision)
+    except coref.InputError as error:
+        pytest.skip(str(error))
+    resolver = coref.load(name)
+    result = resolver("Ines lost her badge.")
+    assert [[m.text for m in cluster] for cluster in result.clusters] == [["Ines", "her"]]
+    assert result.resolved_text() == "Ines lost Ines's badge."
+    assert resolver("Rain fell.").clusters == ()
