@@ -31,10 +31,12 @@ class Recipe(NamedTuple):
     download: str  # the encoder's size
 
 
+# OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
+MIXTURE = ("gum", "gum", "litbank", "gap")
 RECIPES = {
     "bert-large": Recipe(("gum",), "1.3 GB"),
-    "accurate": Recipe(("gum", "litbank", "gap"), "1.4 GB"),
-    "fast": Recipe(("gum", "litbank", "gap"), "330 MB"),
+    "accurate": Recipe(MIXTURE, "1.4 GB"),
+    "fast": Recipe(MIXTURE, "330 MB"),
 }
 
 
@@ -68,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     card = {
         "download": f"{recipe.download}, on first use",
-        "data": ", ".join(TITLES[corpus] for corpus in recipe.corpora),
+        "data": ", ".join(TITLES[corpus] for corpus in dict.fromkeys(recipe.corpora)),
         "licence": "CC BY-SA 4.0",
     }
     export(run, out, card)
