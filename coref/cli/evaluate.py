@@ -7,10 +7,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from coref.cli.loading import add_loading_options, load_resolver
-from coref.cli.reading import add_reading_options, reading_options
+from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
 from coref.cli.score import add_scoring_options, print_report, scoring_options
 from coref.document import Document
-from coref.errors import InputError
 from coref.files import open_output
 from coref.formats import input_files, read_documents, write_documents
 from coref.scoring import score_documents
@@ -34,8 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     files = input_files(args.gold)
-    if args.predictions and args.predictions.resolve() in {file.resolve() for file in files}:
-        raise InputError("is an input too, and would be overwritten", args.predictions)
+    if args.predictions:
+        refuse_overwrite(files, args.predictions)
     gold = require_labels(read_documents(files, reading_options(args)))
     resolver = load_resolver(args)
     shown = (Document(d.id, d.text) if args.raw else replace(d, char_mentions=None) for d in gold)

@@ -11,7 +11,7 @@ from coref.cli.score import without_garbage_collection
 from coref.document import Document
 from coref.errors import InputError
 from coref.formats import read_documents
-from coref.formats.conll2012 import _document_id
+from coref.formats.conll2012 import document_id
 from coref.scoring import score_documents
 from coref.scoring.reference import REFERENCE_METRICS, reference_lines
 
@@ -55,5 +55,5 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _named(documents: Iterable[Document], name: str) -> list[Document]:
-    id = _document_id(f"#begin document {name}").removesuffix("_0")
+    id = document_id(f"#begin document {name}").removesuffix("_0")
     return [document for document in documents if document.id.removesuffix("_0") == id]

@@ -45,7 +45,7 @@ def read(source: TextInput) -> Iterator[Document | InputError]:
             yield block
             continue
         first, header, lines, ended = block
-        name = _document_id(header)
+        name = document_id(header)
         if not name:
             unnamed += 1
             name = source.stem if unnamed == 1 else f"{source.stem}-{unnamed}"
@@ -95,7 +95,7 @@ def _blocks(source: TextInput) -> Iterator[tuple[int, str, list[str], bool] | In
         yield first, header, lines, False
 
 
-def _document_id(header: str) -> str:
+def document_id(header: str) -> str:
     """``name_0`` for part 000 of ``name``, as in jsonlines."""
     name = _BEGIN.sub(r"\1", header).strip()
     part = _PART.search(name)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from coref.config import Config, _build, _within
+from coref.config import Config
 from coref.errors import InputError
+from coref.setting_values import assigned, build, within
 
 CLASSIFIER_FILE = "classifier.json"
 
@@ -23,10 +23,10 @@ class Options:
     sentence_positions: bool = True
     gender: Literal["kept", "ze", "swapped"] = "kept"
 
-    seed: int = _within(0, 0, 2**32)
-    folds: int = _within(1, 1)
-    num_epochs: int = _within(100, 1)
-    batch_size: int = _within(16, 2)
+    seed: int = within(0, 0, 2**32)
+    folds: int = within(1, 1)
+    num_epochs: int = within(100, 1)
+    batch_size: int = within(16, 2)
     learning_rates: tuple[float, ...] = (5e-4,)
     schedule: Literal["constant", "decay", "paper"] = "constant"
     patience: int = 5
@@ -117,7 +117,7 @@ class Recipe:
                 raise InputError(cause, origin)
         if type(rate := values.get("learning_rates")) in (int, float):
             values = {**values, "learning_rates": [rate]}
-        options = _build(Options, own | dict(values), origin, "")
+        options = build(Options, own | dict(values), origin, "")
         if not options.learning_rates:
             raise InputError("learning_rates must hold at least one rate", origin)
         shared = {key: value for key, value in values.items() if key not in own}
@@ -131,16 +131,4 @@ class Recipe:
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """``KEY=VALUE`` settings. A value is TOML, or else a bare string."""
-    known, values = Config().flat() | asdict(Options()), {}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError(f"expected KEY=VALUE, not {assignment!r}", "--set")
-        try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = text
-        bare = isinstance(known.get(key), str) and not isinstance(value, str)
-        values[key] = text if bare else value
-    return values
+    return assigned(assignments, Config().flat() | asdict(Options()))
