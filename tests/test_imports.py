@@ -10,7 +10,7 @@ from coref.cli.main import COMMANDS
 PACKAGE = Path(__file__).parent.parent / "coref"
 # A part imports only from its own line and earlier ones.
 ORDER = [
-    "errors files document config",
+    "errors files document setting_values config",
     "formats scoring text output",
     "model",
     "windows",

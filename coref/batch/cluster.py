@@ -135,16 +135,14 @@ def _outcomes(client: Client, job: Job, work: Iterator[Batch]) -> Iterator[Outco
 
 def _awaited(future: Any) -> Outcome | None:
     """The result, unless it takes a while, in which workers may come and go."""
-    from distributed import wait
-
     with _connected():
         try:
-            wait([future], timeout=POLL_SECONDS)
+            error = future.exception(timeout=POLL_SECONDS)
         except TimeoutError:
             return None
-        if future.status != "error":
+        if error is None:
             return future.result()
-    raise future.exception()
+    raise error
 
 
 @contextmanager

@@ -121,7 +121,8 @@ def _split_row(line: str, width: int = 0) -> list[str]:
     filled = [cell for cell in cells if cell]
     if len(cells) == width > 4 and cells[2].isdigit() and not cells[3] and cells[4]:
         filled.insert(3, "")  # an empty word, not a run of tabs
-    if " " in filled[-1] or not (len(filled) > 3 and filled[1].isdigit() and filled[2].isdigit()):
+    numbered = len(filled) > 3 and filled[1].isdigit() and filled[2].isdigit()
+    if " " in filled[-1] or not numbered or any("  " in cell for cell in filled):
         filled = _SEPARATOR.split(line.strip(" \t"))  # tabs and spaces both separate
     if not cells[-1] and len(filled) > 3:
         last = filled[-1]

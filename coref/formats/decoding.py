@@ -174,7 +174,8 @@ class TextInput:
         if self._encoding and wide and wide.startswith(codecs.lookup(self._encoding).name):
             self._encoding = wide  # "utf-16" names no byte order
         self._encoding = marked or self._encoding or wide
-        if self._encoding is None and len(_CONTROL.findall(block)) > max(2, len(block) // 50):
+        known = self._encoding or block.startswith((b"# newdoc", b"#begin document"))
+        if not known and len(_CONTROL.findall(block)) > max(2, len(block) // 50):
             raise InputError("is binary data, not text; give a text file", self.path)
         while self._encoding is None and block:
             if block.isascii():  # reads the same either way, so the choice can wait

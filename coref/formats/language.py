@@ -18,11 +18,12 @@ che di non della sono gli è nel suo sua ha não uma com os ao foi seu ela em um
 het een van niet zijn dat ze voor haar och att det är på som og ikke jeg til har
 się nie że jest na w z je ve bir bu için ile yang dan untuk dengan ini itu ja ei oli että hän
 și în cu este az egy hogy và của là không"""
+_NAME_PARTICLES = re.compile(r"\b(?:(?:de|der|di|du|el|la|le|van) ){1,2}(?=[A-Z])")
 
 
 def looks_foreign(text: str) -> bool:
     """Whether the text is plainly in another language. A short or doubtful one is not."""
-    words = re.findall(r"[^\W\d_]+", text[:_SAMPLE])
+    words = re.findall(r"[^\W\d_]+", _NAME_PARTICLES.sub("", text[:_SAMPLE]))
     letters = "".join(words)
     other_script = sum("\u036f" < char < "\u1e00" or char > "\u1eff" for char in letters)
     if other_script >= 8 and 2 * other_script > len(letters):

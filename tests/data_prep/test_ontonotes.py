@@ -74,7 +74,7 @@ def test_errors_say_what_is_missing_and_write_nothing(tree, tmp_path):
     command += ["--ldc", str(tree / RELEASE)]
     [parse] = tree.rglob("voa_0002.parse")
     parse.write_text(parse.read_text().replace("(NN tonight)", ""))
-    with pytest.raises(InputError, match=r"_skel:8: .* has 7 words, .*voa_0002.parse has 6"):
+    with pytest.raises(InputError, match=r"_skel:9: .* has 7 words, .*voa_0002.parse has 6"):
         ontonotes.main(command)
     assert not list((tmp_path / "out").iterdir())
     shutil.rmtree(tree / "conll-2012/v4/data/test")
