@@ -17,15 +17,16 @@ from scipy.stats import mannwhitneyu
 
 from coref.cli.loading import add_loading_options, load_resolver
 from coref.cli.main import guarded
-from coref.document import Document
+from coref.document import Document, Span
 from coref.formats import read_documents
 from coref.model.settings import ModelSettings, model_folder
 from coref.output.confidence import probability
 from coref.output.decoding import Decoded
 from coref.output.edits import Edit
+from coref.output.naming import analyse, short_name
 from coref.output.resolution import Resolution
 from coref.scoring import ScoreOptions, score_documents
-from coref.training.calibration import entity_numbers, examples, fit_calibration
+from coref.training.calibration import examples, fit_calibration
 from coref.training.corpus import require_labels
 
 FOLDS = 5
@@ -70,6 +71,26 @@ def replacements(result: Resolution) -> list[Edit]:
     return [edit for edit in result.rewrite(min_probability=0).edits if edit.kind == "mention"]
 
 
+def is_right(edit: Edit, key: Document) -> bool:
+    """Whether the pronoun's gold cluster holds the name that was pasted.
+
+    That is a mention with the naming mention's head word or its short name. Whether gold ends
+    the mention at "Ada Quill" or at "Ada Quill, 42" makes no difference to the text.
+    """
+
+    def head(span: tuple[int, int]) -> int | None:
+        phrase = analyse(key, Span(*span))
+        return phrase.head if phrase else None
+
+    name = short_name(key, Span(*edit.naming_mention)).lower()
+    return any(
+        head(span) == head(edit.naming_mention) or short_name(key, span).lower() == name
+        for cluster in key.char_clusters or ()
+        if edit.mention in cluster
+        for span in cluster
+    )
+
+
 def cross_validate(pairs: Sequence[tuple[Document, Decoded]]) -> tuple[Outcomes, Outcomes]:
     """The outcomes of every link to a name, and of every replacement of a pronoun."""
     links, edits = [], []
@@ -78,10 +99,9 @@ def cross_validate(pairs: Sequence[tuple[Document, Decoded]]) -> tuple[Outcomes,
         calibration = fit_calibration(row for pair in others for row in examples(*pair))
         for gold, decoded in pairs[fold::FOLDS]:
             links += [(probability(e, calibration), right) for e, right in examples(gold, decoded)]
-            entities = entity_numbers(gold.char_clusters)
-            for edit in replacements(decoded.resolution(calibration, 0)):
-                right = entities.get(edit.mention, -1) == entities.get(edit.naming_mention)
-                edits.append((edit.probability, right))
+            key = replace(decoded.document, char_clusters=gold.char_clusters)
+            made = replacements(decoded.resolution(calibration, 0))
+            edits += [(edit.probability, is_right(edit, key)) for edit in made]
     return Outcomes.of(links), Outcomes.of(edits)
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from coref.document import Span
 
+FADING = 0.9
+
 
 class Link(NamedTuple):
     """Two word spans that corefer, and how sure that is, from 0 to 1."""
@@ -68,6 +70,19 @@ def walk(neighbours: Neighbours, start: Span) -> list[Link]:
     for here, before, _ in steps:  # the list grows as it is read
         steps += [Link(span, here, sure) for span, sure in neighbours[here] if span != before]
     return steps
+
+
+def support(neighbours: Neighbours, start: Span) -> dict[Span, float]:
+    """How much of its tree each span holds on to: the sum, over the tree, of the products of
+    the strengths on the way. Every link also fades by ``FADING``, so near spans count more."""
+    steps = walk(neighbours, start)
+    held = dict.fromkeys([start, *(step.anaphor for step in steps)], 1.0)
+    for span, before, strength in reversed(steps):  # what lies beyond each span
+        held[before] += FADING * strength * held[span]
+    for span, before, strength in steps:  # and then what lies behind it
+        share = FADING * strength
+        held[span] += share * (held[before] - share * held[span])
+    return held
 
 
 def components(neighbours: Neighbours, lone: Iterable[Span] = ()) -> list[list[Span]]:

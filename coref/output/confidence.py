@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from coref.document import Document, Span
+from coref.output import lexicon
 from coref.output.clustering import Neighbours, walk
 from coref.output.naming import Kind, mention_kind
 
@@ -31,6 +32,12 @@ class Evidence(NamedTuple):
     proper: float
     named_by_pronoun: float
     named_by_proper: float
+    named_by_indefinite: float
+    name_uses: float  # log
+    same_pronoun: float  # as the name: "I" and "my"
+    other_pronoun: float  # "I" and "you"
+    speaking: float  # "I", "you" or "we", where the name is no pronoun
+    plural: float
 
 
 FEATURES = Evidence._fields
@@ -55,6 +62,12 @@ def gather_evidence(
     def text(span: Span) -> str:
         return " ".join(document.words[slice(*span)]).lower()
 
+    def family(span: Span) -> str | None:
+        pronoun = lexicon.PRONOUNS.get(text(span))
+        return pronoun.family if pronoun else None
+
+    name_family = family(name)
+    name_uses = sum(text(span) == text(name) for span in cluster)
     name_kind = mention_kind(document, document.char_span(name))
     paths = {name: (1.0, 0.0, 0)}  # weakest strength, Σ log strength, length
     evidence = {}
@@ -63,7 +76,7 @@ def gather_evidence(
         weakest, total, length = paths[before]
         paths[span] = min(weakest, strength), total + math.log(strength), length + 1
         weakest, total, length = paths[span]
-        kind = mention_kind(document, document.char_span(span))
+        kind, own = mention_kind(document, document.char_span(span)), family(span)
         evidence[span] = Evidence(
             bias=1.0,
             last_link=math.log(strength / (1 - strength)),
@@ -80,6 +93,12 @@ def gather_evidence(
             proper=kind is Kind.NAME,
             named_by_pronoun=name_kind is Kind.PRONOUN,
             named_by_proper=name_kind is Kind.NAME,
+            named_by_indefinite=document.words[name.start].lower() in ("a", "an"),
+            name_uses=math.log(min(name_uses, 50)),
+            same_pronoun=bool(name_family and own == name_family),
+            other_pronoun=bool(name_family and own and own != name_family),
+            speaking=own in ("i", "you", "we") and name_kind is not Kind.PRONOUN,
+            plural=own == "they",
         )
     return evidence
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from coref.config import PredictConfig
 from coref.document import Document, Span
-from coref.output.clustering import Identity, Links, components, forest
+from coref.output.clustering import Identity, Links, components, forest, support
 from coref.output.confidence import Evidence, gather_evidence, probability
-from coref.output.naming import naming_mention
+from coref.output.naming import firmest_use
 from coref.output.recurring_names import name_links
 from coref.output.resolution import Resolution
 from coref.output.speakers import speaker_links
@@ -58,7 +58,8 @@ def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
             for chars in given[words] or [document.char_span(words)]
         )
         clusters.append(tuple(chars for chars, _ in members))
-        naming.append(naming_mention(document, clusters[-1]))
+        held = support(neighbours, cluster[0])
+        naming.append(firmest_use(document, clusters[-1], [held[words] for _, words in members]))
         name = members[naming[-1]][1]
         paths = gather_evidence(document, cluster, name, neighbours, found.mention_scores)
         evidence.append([paths.get(words) for _, words in members])

@@ -20,6 +20,8 @@ from coref.output.lexicon import folded
 
 # A description keeps its prepositional phrases up to this length: "the mayor of Hull".
 SHORT_WORDS = 6
+# How much more support a later use of a name needs, to stand for the cluster.
+FIRMER = 1.1
 
 _CLAUSES = {"acl", "relcl", "advcl", "ccomp", "xcomp", "parataxis", "appos", "dep", "list"}
 _BREAKS = {",", ";", ":", "(", "[", "-lrb-", "-lsb-", "--", "—", "–", "!", "?", "...", "…"}
@@ -62,6 +64,24 @@ def naming_mention(document: Document, cluster: Sequence[Span]) -> int:
         return _best_name(document, names)
     nouns = [(i, phrase) for i, phrase in phrases if phrase.kind is Kind.NOUN]
     return min(nouns, key=lambda noun: _vagueness(document, noun[1]))[0] if nouns else 0
+
+
+def firmest_use(document: Document, cluster: Sequence[Span], support: Sequence[float]) -> int:
+    """The index of the use of the cluster's name that has the most ``support``.
+
+    A cluster's first mention is often its least certain, and every other mention's probability
+    is that of coreferring with this one. In a cluster of pronouns, any of them will do.
+    """
+    best, person = naming_mention(document, cluster), is_person(document, cluster)
+
+    def name(index: int) -> str:
+        pronoun = mention_kind(document, cluster[index]) is Kind.PRONOUN
+        return "" if pronoun else short_name(document, cluster[index], person)
+
+    wanted = name(best)
+    rivals = (i for i in range(len(cluster)) if support[i] > FIRMER * support[best])
+    by_support = sorted(rivals, key=lambda index: -support[index])
+    return next((index for index in by_support if name(index) == wanted), best)
 
 
 def is_person(document: Document, cluster: Sequence[Span]) -> bool:

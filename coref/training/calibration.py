@@ -11,6 +11,7 @@ from coref.output.confidence import FEATURES, UNCALIBRATED, Evidence
 from coref.output.decoding import Decoded
 
 FEWEST_EXAMPLES = 200
+PENALTY = 10.0
 Example = tuple[Evidence, bool]
 
 
@@ -36,12 +37,15 @@ def fit_calibration(labelled: Iterable[Example]) -> dict[str, float]:
         return {}
     inputs = np.array([evidence for evidence, _ in rows], dtype=np.float64)
     right = np.array([right for _, right in rows], dtype=np.float64)
+    # A cluster's links tend to be right or wrong together, so a large one counts for less.
+    counts = np.exp(-inputs[:, FEATURES.index("cluster_size")] / 2)
+    counts /= counts.mean()
     prior = np.array([UNCALIBRATED.get(name, 0.0) for name in FEATURES])
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits, offset = inputs @ weights, weights - prior
-        loss = (np.logaddexp(0, logits) - right * logits).sum() + offset @ offset / 2
-        return loss, inputs.T @ (expit(logits) - right) + offset
+        loss = counts @ (np.logaddexp(0, logits) - right * logits) + PENALTY * offset @ offset / 2
+        return loss, inputs.T @ (counts * (expit(logits) - right)) + PENALTY * offset
 
     weights = minimize(objective, prior, jac=True, method="L-BFGS-B").x
     return {name: round(float(weight), 5) for name, weight in zip(FEATURES, weights, strict=True)}

@@ -5,7 +5,7 @@ import pytest
 
 from coref.config import PredictConfig
 from coref.document import Document, Span
-from coref.output.clustering import Link, Links
+from coref.output.clustering import FADING, Link, Links, forest, support, walk
 from coref.output.confidence import FEATURES, Evidence, probability
 from coref.output.decoding import decode
 from coref.training.calibration import examples, fit_calibration
@@ -25,6 +25,27 @@ def test_uncalibrated_probabilities_are_the_weakest_link_on_the_way_to_the_name(
     [cluster] = decoded.resolution({}, 0.5).clusters
     assert cluster.name == "Otto"
     assert [m.probability for m in cluster.mentions] == pytest.approx([0.9, 1.0, 0.6, 0.6])
+
+
+def test_support_equals_a_walk_from_every_span():
+    chance, spans = random.Random(0), [Span(i, i + 1) for i in range(30)]
+    links = [Link(spans[i], chance.choice(spans[:i]), chance.random()) for i in range(1, 30)]
+    tree = forest(links, {})
+    for start, found in support(tree, spans[7]).items():
+        reached = {start: 1.0}
+        for span, before, strength in walk(tree, start):
+            reached[span] = reached[before] * strength * FADING
+        assert found == pytest.approx(sum(reached.values()))
+
+
+@pytest.mark.parametrize(("doubt", "naming"), [(0.3, 1), (1.0, 0), (None, 0)])
+def test_the_firmest_use_of_the_name_stands_for_the_cluster(parser, doubt, naming):
+    sentences = [["Otto", "left", "."], ["Otto", "said", "he", "sold", "his", "piano", "."]]
+    [document] = parser.parse([Document.from_words("d", sentences)])
+    first, second, he, his = (Span(index, index + 1) for index in (0, 3, 5, 7))
+    links = [Link(second, first, doubt or 0.9)]
+    links += [Link(he, second, 0.9), Link(his, he, 0.9)] if doubt else []
+    assert decode(document, Links(links), PredictConfig()).naming == [naming]
 
 
 def test_a_spurious_mention_or_name_counts_as_wrong(decoded):
