@@ -103,6 +103,7 @@ class PredictConfig:
 
     precision: Precision = "float32"
     singletons: bool = False
+    link_bias: float = within(0.0, -100, 100)
     window_words: int = within(6000, 1)
     carried_spans: int = 200
     carried_mentions: int = 300

@@ -79,6 +79,7 @@ class _Reader:
             mentions = Mentions.join([self._carried, mentions])
         ranked = self._network.antecedents(mentions, inputs.genre)
         ranked = AntecedentScores(*(column.cpu() for column in ranked))
+        ranked.scores[:, 0] -= self._config.link_bias
         entities = torch.cat([self._entities, mentions.ranks[old:].cpu()])
         antecedents, entities, strengths = _best_links(ranked, entities, old)
 

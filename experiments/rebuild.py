@@ -24,6 +24,8 @@ from experiments.export_model import export
 
 CONFIGS = Path(__file__).parent / "configs"
 TITLES = {"gum": "OntoGUM train", "litbank": "LitBank fold 0 train", "gap": "GAP development"}
+# Chosen on OntoGUM dev. Without it, precision is well above recall.
+LINK_BIAS = 1.0
 
 
 class Recipe(NamedTuple):
@@ -74,6 +76,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         "licence": "CC BY-SA 4.0",
     }
     export(run, out, card)
+    settings = ModelSettings.read(out)
+    replace(settings, config=settings.config.updated({"link_bias": LINK_BIAS}, out)).write(out)
     confidence.main([str(dev), "--model", str(out), "--write", "--plot", str(run / "plot.png")])
 
     gold = list(read_documents([dev]))

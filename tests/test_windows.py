@@ -98,3 +98,12 @@ def test_forms_of_one_name_may_join_but_a_husband_and_wife_may_not(parser):
     names = ["Peter Hall", "Peter", "Mr. Hall", "Mrs. Hall"]
     found = clusters_of_names(parser, names, [(1, 0, 0.9), (2, 1, 0.9), (3, 2, 0.8)])
     assert found == [["Mr. Hall", "Peter", "Peter Hall"], ["Mrs. Hall"]]
+
+
+def test_the_link_bias_trades_links_against_the_dummy(watched, parser):
+    found = [
+        linked(watched[0], parser, TEXTS[0], replace(SMALL, link_bias=bias))[1]
+        for bias in (-100, 0, 100)
+    ]
+    none, usual, every = (len(one.links) for one in found)
+    assert 0 == none < usual < every == len(found[2].mention_scores) - 1
