@@ -79,8 +79,8 @@ def test_clusters_are_the_links_connected_components():
 
 
 def clusters_of_names(parser, names, links):
-    """Decode sentences 'NAME left .' in turn, four times over, with links between sentences."""
-    sentences = [[*name.split(), "left", "."] for name in names * 4]
+    """Decode sentences 'NAME left .' in turn, twice over, with links between sentences."""
+    sentences = [[*name.split(), "left", "."] for name in names * 2]
     [document] = parser.parse([Document.from_words("d", sentences)])
     spans = [Span(start, end - 2) for start, end in document.sentences]
     found = Links([Link(spans[i], spans[j], p) for i, j, p in links], dict.fromkeys(spans, 1.0))
@@ -92,6 +92,11 @@ def test_one_bad_link_does_not_fuse_two_characters(parser):
     links = [(1, 0, 0.95), (2, 1, 0.6)]
     found = clusters_of_names(parser, ["Martha", "She", "Peter"], links)
     assert found == [["Martha", "She"], ["Peter"]]
+
+
+def test_a_name_may_join_its_initials(parser):
+    found = clusters_of_names(parser, ["Hull Gas Board", "HGB", "BBC"], [(1, 0, 0.9), (2, 1, 0.9)])
+    assert found == [["HGB", "Hull Gas Board"], ["BBC"]]
 
 
 def test_forms_of_one_name_may_join_but_a_husband_and_wife_may_not(parser):

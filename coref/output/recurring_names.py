@@ -2,7 +2,7 @@
 
 Over a book, some links are bound to be wrong, and one wrong link between two characters would
 fuse them for good. So the uses of one name are linked to each other, and no chain of links may
-join two frequent names that have nothing in common.
+join two recurring names that have nothing in common.
 """
 
 from collections import defaultdict
@@ -16,8 +16,6 @@ from coref.output.clustering import Identity, Link, Links
 from coref.output.naming import Kind, analyse, relation, spelling
 
 SAME_NAME = 0.99
-# A name used this often is somebody's own, and is kept apart from other such names.
-FREQUENT = 4
 # A lone name scores low, since nothing nearby refers to it; a fragment scores lower still.
 LEAST_MENTION_SCORE = -4.0
 TITLE_GROUPS = {
@@ -38,22 +36,33 @@ class Name:
             return False
         if self.title and other.title and self.title != other.title:
             return True
-        return self.full_forms.isdisjoint(other.full_forms)
+        abbreviated = self._abbreviates(other) or other._abbreviates(self)
+        return self.full_forms.isdisjoint(other.full_forms) and not abbreviated
+
+    def _abbreviates(self, other: "Name") -> bool:
+        """Whether this is one word, made of the other's initials."""
+        if len(self.parts) != 1 or len(other.parts) < 2:
+            return False
+        return sorted(filter(str.isalpha, *self.parts)) == sorted(part[0] for part in other.parts)
 
 
 def name_links(document: Document, found: Links) -> tuple[list[Link], dict[Span, Identity]]:
-    """The links between uses of one name, and the frequent names' identities."""
+    """The links between uses of one name, and the recurring names' identities."""
     uses: dict[tuple[str, frozenset[str]], list[Span]] = defaultdict(list)
     for span, words in _named_mentions(document, found):
         title = next((group for group, titles in TITLE_GROUPS.items() if words[0] in titles), "")
         if parts := frozenset(words) - lexicon.TITLES:
             uses[title, parts].append(span)
-    forms = {parts for _, parts in uses}
+    forms: dict[str, set[frozenset[str]]] = defaultdict(set)  # by each of their parts
+    for _, parts in uses:
+        for part in parts:
+            forms[part].add(parts)
     links, identities = [], {}
     for (title, parts), spans in uses.items():
         links += [Link(later, earlier, SAME_NAME) for earlier, later in pairwise(sorted(spans))]
-        if len(spans) >= FREQUENT:
-            name: Identity = Name(title, parts, frozenset(form for form in forms if parts <= form))
+        fuller = frozenset(set.intersection(*(forms[part] for part in parts)))
+        if len(spans) > 1:
+            name: Identity = Name(title, parts, fuller)
             identities |= dict.fromkeys(spans, name)
     return links, identities
 
