@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
 BUNDLED = ASSETS / "models"
-DEFAULT_MODEL = "bert-large"
+DEFAULT_MODEL = "accurate"
 
 
 @dataclass(frozen=True)
