@@ -27,6 +27,7 @@ class Evidence(NamedTuple):
     name_score: float
     cluster_size: float  # log
     distance: float  # log of words to the name
+    pronoun_distance: float  # the same, if the mention is a pronoun
     same_text: float
     pronoun: float
     proper: float
@@ -77,6 +78,7 @@ def gather_evidence(
         paths[span] = min(weakest, strength), total + math.log(strength), length + 1
         weakest, total, length = paths[span]
         kind, own = mention_kind(document, document.char_span(span)), family(span)
+        distance = math.log1p(min(abs(span.start - name.start), 1000))
         evidence[span] = Evidence(
             bias=1.0,
             last_link=math.log(strength / (1 - strength)),
@@ -87,7 +89,8 @@ def gather_evidence(
             name_score=score(name),
             # These two stop where dev documents do, so that a book is not an extrapolation.
             cluster_size=math.log(min(len(cluster), 100)),
-            distance=math.log1p(min(abs(span.start - name.start), 1000)),
+            distance=distance,
+            pronoun_distance=distance * (kind is Kind.PRONOUN),
             same_text=text(span) == text(name),
             pronoun=kind is Kind.PRONOUN,
             proper=kind is Kind.NAME,
