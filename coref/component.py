@@ -151,7 +151,7 @@ def _groups(doc: Doc) -> Iterator[SpanGroup]:
     number = 1
     while (group := doc.spans.get(f"coref_clusters_{number}")) is not None:
         if group.attrs.get("version") != VERSION:
-            cause = f"doc.spans[{group.name!r}] comes from another tool or version"
+            cause = f"doc.spans[{group.name!r}] is from another tool or version, or lost its attrs"
             raise coref.InputError(f"{cause}; run the coref component on this Doc again")
         yield group
         number += 1

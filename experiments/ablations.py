@@ -62,6 +62,10 @@ def run_once(config: Config, splits: Sequence[Sequence[Document]], folder: Path)
         return validate(network, splits[1], config.predict, encode, processes).report
 
 
+def _p_value(p: float) -> str:
+    return "< 0.01" if p < 0.005 else f"{p:.2f}"
+
+
 def table(reports: dict[str, list[Report]]) -> str:
     rows = [
         "| System | Seeds | Mean | Deviation | Gain | p, documents | p, seeds |",
@@ -73,7 +77,7 @@ def table(reports: dict[str, list[Report]]) -> str:
         cells += [f"{summary.mean.value:.1f}", f"{summary.deviation:.2f}", "", "", ""]
         if system != "none":
             test = compare(reports["none"], runs)
-            cells[4:] = [f"{test.gain.value:+.1f}", f"{test.p_documents:.2f}", f"{test.p_runs:.2f}"]
+            cells[4:] = [f"{test.gain.value:+.1f}", *map(_p_value, (test.p_documents, test.p_runs))]
         rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows)
 

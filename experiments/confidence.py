@@ -145,7 +145,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add_loading_options(parser)
     args = parser.parse_args(argv)
 
-    gold = require_labels(read_documents(args.dev))
+    gold = require_labels(read_documents(args.dev), args.dev)
     decoded = list(load_resolver(args).decoded(Document(key.id, key.text) for key in gold))
     pairs = list(zip(gold, decoded, strict=True))
     links, edits = cross_validate(pairs)

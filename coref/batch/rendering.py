@@ -59,7 +59,8 @@ class Rendering:
 
     def _document(self, result: Resolution) -> Document:
         document = result.annotated() if self.format == "jsonl" else result.document
-        if not self.add_resolved:
+        stale = document.extra.keys() >= {"resolved", "edits"}  # the input is an earlier output
+        if not (self.add_resolved or stale):
             return document
         rewrite = result.rewrite(
             min_probability=self.min_probability, noun_phrases=self.noun_phrases

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
     files = input_files(args.gold)
     if args.predictions:
         refuse_overwrite(files, args.predictions)
-    gold = require_labels(read_documents(files, reading_options(args)))
+    gold = require_labels(read_documents(files, reading_options(args)), args.gold)
     resolver = load_resolver(args)
     shown = (Document(d.id, d.text) if args.raw else replace(d, char_mentions=None) for d in gold)
     results = tqdm(

@@ -56,8 +56,8 @@ def run(args: argparse.Namespace) -> None:
 def labelled_splits(args: argparse.Namespace) -> tuple[list[Document], list[Document]]:
     options = reading_options(args)
     return (
-        require_labels(gap.read_training_documents(args.train, options)),
-        require_labels(gap.read_training_documents(args.dev, options)),
+        require_labels(gap.read_training_documents(args.train, options), args.train),
+        require_labels(gap.read_training_documents(args.dev, options), args.dev),
     )
 
 

@@ -115,6 +115,8 @@ def _read_json(source: TextInput, format: str) -> Iterator[Document | InputError
         try:
             if isinstance(record, InputError):
                 yield record
+            elif record.keys() == {"error", "file", "line"}:
+                raise InputError("stands for a record that --on-error skip left out; delete it")
             elif format == "jsonlines" or (format == "json" and jsonlines.is_jsonlines(record)):
                 yield jsonlines.parse(record, name, source.path, line, source.options.response)
             else:

@@ -425,7 +425,7 @@ def _trimmed(document: Document, core: Span, head: int) -> Span:
 
 
 def _best_name(document: Document, names: list[tuple[int, Phrase]]) -> int:
-    """The first full form of the name that the cluster uses most."""
+    """The commonest full form of the name that the cluster uses most."""
     parts = {
         i: [
             folded(word)
@@ -435,16 +435,18 @@ def _best_name(document: Document, names: list[tuple[int, Phrase]]) -> int:
         for i, phrase in names
     }
     uses = Counter(part for name in parts.values() for part in set(name))
+    forms = Counter(document.words[slice(*phrase.core)] for _, phrase in names)
 
     def fault(name: tuple[int, Phrase]) -> tuple[int, ...]:
         i, phrase = name
         words = document.words[slice(*phrase.core)]
         return (
-            _vagueness(document, phrase)[0],
+            *_vagueness(document, phrase)[:2],
             -max((uses[part] for part in parts[i]), default=0),
             len(words) > SHORT_WORDS,
             all(word.isupper() for word in words),
             len(parts[i]) < 2 or len(parts[i]) < len(words) - 2,
+            -forms[words],
         )
 
     return min(names, key=fault)[0]
@@ -455,6 +457,6 @@ def _vagueness(document: Document, phrase: Phrase) -> tuple[bool, bool, bool]:
     first = folded(document.words[phrase.core.start])
     return (
         any(is_pronoun(document, word) for word in range(*phrase.core)),
-        first in lexicon.QUANTIFIERS,
+        first in lexicon.QUANTIFIERS or first == "all",
         phrase.core.end - phrase.core.start > 2 * SHORT_WORDS,
     )

@@ -25,7 +25,10 @@ _NEVER_POSSESSED = ARTICLES | word_set(
 )
 _TWO_OBJECTS = word_set(
     """give gives gave given giving send sends sent sending offer offers offered offering cause
-    causes caused causing wish wishes wished teach teaches taught owe owes owed cost costs"""
+    causes caused causing wish wishes wished teach teaches taught owe owes owed cost costs
+    tell tells told telling show shows showed shown showing make makes made making lend lends
+    lent promise promises promised deny denies denied grant grants granted elect elects elected
+    appoint appoints appointed name names named"""
 )
 _NOUNS_IN_LY = word_set("family reply belly ally supply folly assembly")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
@@ -52,6 +55,8 @@ class Pronouns:
         verbs: dict[int, str] | None = {}
         may_govern = pronoun.form in ("subject", "plain") and pronoun.family in ("they", "i", "you")
         if may_govern and not name.plural:
+            if self._is_echoed(word):
+                return None
             verbs = self.verbs.made_singular(word, pronoun.form == "subject")
         if text is None or verbs is None:
             return None
@@ -153,10 +158,8 @@ class Pronouns:
             either = other and {other.family, pronoun.family} == {"he", "she"}
             if either and self._word(word + side) in ("or", "/"):
                 return True
-        verb = word - 1 - (before == "n't")
-        asks = after in ("?", ".", "!") or (after == "not" and self._word(word + 2) == "?")
-        if asks and self._word(verb) in _AUXILIARIES and self._word(verb - 1) == ",":
-            return True  # "..., isn't it?"
+        if self._is_in_tag(word):
+            return True
         if (after, self._word(word + 2)) in (("name", "is"), ("name", "was"), ("name", "'s")):
             return True
         if pronoun.person == 3:
@@ -169,6 +172,18 @@ class Pronouns:
         near = range(max(first, word - _NEAR_WORDS), min(stop, word + _NEAR_WORDS))
         reflexive = pronoun._replace(form="reflexive")
         return any(PRONOUNS.get(self._word(i)) == reflexive for i in near)
+
+    def _is_in_tag(self, word: int) -> bool:
+        """Whether this is the subject of a question tag: "..., isn't it?"."""
+        verb, after = word - 1 - (self._word(word - 1) == "n't"), self._word(word + 1)
+        asks = after in ("?", ".", "!") or (after == "not" and self._word(word + 2) == "?")
+        return asks and self._word(verb) in _AUXILIARIES and self._word(verb - 1) == ","
+
+    def _is_echoed(self, word: int) -> bool:
+        """Whether a question tag repeats this subject, and would no longer agree with a name."""
+        stop = min(sentence_of(self.document, word).end, word + _NEAR_WORDS)
+        later = range(word + 1, stop)
+        return any(self._word(i) == self._word(word) and self._is_in_tag(i) for i in later)
 
     def _word(self, word: int) -> str:
         return spelling(self.document, word)

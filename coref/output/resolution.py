@@ -17,6 +17,7 @@ from coref.output import html
 from coref.output.edits import Rewrite
 from coref.output.naming import cluster_name, naming_mention, with_words
 from coref.output.rewrite import rewrite
+from coref.output.speakers import FIRST_PERSON
 from coref.text.parse import Parser
 
 # For JSON that does not state its model's threshold, such as the command's output.
@@ -173,7 +174,18 @@ class Resolution:
         """
         least = self.threshold if min_probability is None else min_probability
         checked_probability(least, "min_probability")
-        return rewrite(self._parsed, self.clusters, least, noun_phrases, protect)
+        clusters = [*self.clusters, *self._lone_speakers()]
+        return rewrite(self._parsed, clusters, least, noun_phrases, protect)
+
+    def _lone_speakers(self) -> Iterator[Cluster]:
+        """An "I" that is in no cluster still means its speaker."""
+        document = self._parsed
+        if not document.turns or document.char_mentions is not None:
+            return
+        known = {span for cluster in document.char_clusters or () for span in cluster}
+        for word, chars in zip(document.words, document.word_chars, strict=True):
+            if word.lower() in FIRST_PERSON and chars not in known:
+                yield Cluster(word, (Mention(word, *chars, 1.0),), 0)
 
     def to_html(self, gold: Iterable[Iterable[tuple[int, int]]] | None = None) -> str:
         """A self-contained page. Gold clusters of character spans mark wrong and missed links."""

@@ -70,6 +70,8 @@ class Verbs:
             return "has" if self.dependents(following, {"obj", "dobj"}) else None
         if word_tag in ("VB", "VBP") or word in _SAME_AS_PARTICIPLE:
             return None
+        if self._word(clitic + 1) == "no":  # "he's no fool", but "he's no idea"
+            return None
         return "is"
 
     def made_singular(self, pronoun: int, is_subject: bool) -> dict[int, str] | None:
@@ -100,6 +102,8 @@ class Verbs:
             conjuncts += self.dependents(conjunct, {"conj"})
             verb = self._finite(conjunct)
             word, verb_tag = self._word(verb), tag(document, verb)
+            if self._word(verb - 1) in ("so", "neither", "nor") and word in _IRREGULAR:
+                continue  # "and so do the others" has its own subject, whatever the parse says
             bare = verb == conjunct and word not in ("am", "are", "were")
             # "They can sing and dance" needs no change; "they are paid and have time" does.
             after_be = _CONTRACTED.get(self._word(first), self._word(first)) in (

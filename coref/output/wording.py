@@ -87,7 +87,7 @@ class Wording:
         if first in ("a", "an", "this", "that", "one", "another"):
             return head_tag == "NNS"  # "a few men", "one hundred men"
         looks_plural = head.endswith("s") and not head.endswith(("ss", "us", "is"))
-        if looks_plural and called_they:
+        if looks_plural and (called_they or head_tag == "VBZ"):  # the tagger's slip for NNS
             return True
         if phrase.kind is Kind.NAME:
             return head_tag in ("NNPS", "NNS") or (first == "the" and looks_plural)

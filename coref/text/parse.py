@@ -31,6 +31,7 @@ BLOCK_WORDS = 2000
 LONGEST_SPLIT_RUN = 200
 
 _RUN = re.compile(r"[^\s\u200b\ufeff]+")
+_CONTRACTION = re.compile(r"\w['’]\w")
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 
 
@@ -134,9 +135,17 @@ class Parser:
                     # The rules know composed letters only, so they see no marks or soft hyphens.
                     visible = [i for i in range(start, end) if not _clings(text[i])]
                     run = "".join(text[i] for i in visible).encode(errors="replace").decode()
-                    edges.update(visible[token.idx] for token in self._nlp.tokenizer(run)[1:])
+                    edges.update(visible[index] for index in self._inner_edges(run))
                 words += [Span(*pair) for pair in pairwise(sorted(edges))]
         return words
+
+    def _inner_edges(self, run: str) -> Iterator[int]:
+        """spaCy does not look again at what an infix leaves, such as "I'll" in "Wait--I'll"."""
+        for token in self._nlp.tokenizer(run):
+            if token.i:
+                yield token.idx
+            if "--" in run and _CONTRACTION.search(token.text):
+                yield from (token.idx + part.idx for part in self._nlp.tokenizer(token.text)[1:])
 
 
 def _clings(character: str) -> bool:

@@ -15,11 +15,11 @@ from coref.output.naming import sentence_of
 from coref.text.parse import Parser
 
 
-def require_labels(documents: Iterable[Document]) -> list[Document]:
-    """The documents, each of which must say what its clusters are."""
+def require_labels(documents: Iterable[Document], paths: Iterable[object] = ()) -> list[Document]:
+    """The documents, each of which must say what its clusters are. ``paths`` held them."""
     checked = list(documents)
     if not checked:
-        raise InputError("there are no documents in this input")
+        raise InputError("holds no documents", ", ".join(map(str, paths)) or "the input")
     for document in checked:
         place = (document.source.path, document.source.line) if document.source else ()
         if document.char_clusters is None:

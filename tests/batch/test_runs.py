@@ -162,3 +162,20 @@ def test_other_languages_warn(tiny_model, capsys):
     text = "Le chat est dans la maison et il ne veut pas sortir avec elle."
     assert main(["resolve", "--text", text, "--model", str(tiny_model)]) == 0
     assert "does not look like English" in capsys.readouterr().err
+
+
+def test_resolving_an_output_again_renews_its_resolved_text(resolve, tmp_path):
+    source, first, second = (tmp_path / name for name in ("in.txt", "a.jsonl", "b.jsonl"))
+    source.write_text("Otto sold his piano. He never missed the noise.")
+    assert main(resolve(source, "-o", first, "--add-resolved", "--min-probability", 0)) == 0
+    assert main(resolve(first, "-o", second, "--min-probability", 1)) == 0
+    assert json.loads(first.read_text())["edits"]
+    assert json.loads(second.read_text())["resolved"] == source.read_text()
+
+
+def test_a_skipped_records_line_is_named_as_such(resolve, tmp_path, capsys):
+    source, out = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    source.write_text('{"text": "Rain fell."}\n{"text": 7}\n')
+    assert main(resolve(source, "-o", out, "--on-error", "skip")) == 0
+    assert main(resolve(out)) == 2
+    assert "out.jsonl:2: stands for a record that --on-error skip" in capsys.readouterr().err

@@ -37,6 +37,7 @@ def test_kinds(parser, markup, kind):
         ("We met [Tom Reed|1], then [Ada|1], then [Ada|1].", "Ada"),
         ("[Ada Quill (born 1961), a painter|1], lives alone.", "Ada Quill"),
         ("We saw [Ada\r\n  Quill’s|1] studio.", "Ada Quill"),
+        ("It took [all Ada’s|1] nerve. We like [Ada|1].", "Ada"),
         ("We met [the man who sold the mill|1].", "the man"),
         ("We rang [the Bank of England|1].", "the Bank of England"),
         ("We met [Noor and Felix, who row|1].", "Noor and Felix"),

@@ -63,6 +63,9 @@ def test_case(parser, markup, expected):
     We saw [the owner of [his|1] dog|1].
     “[I|1] lost [my|1] map,” said [Ana|1].
     [Noor and I|1] left. [We|1] ran.
+    [A customer|1] rang. [They|1] have the receipt, haven't [they|1]?
+    [Tom|1] left. [He|1]'s no idea.
+    [Ann|1] came in. They made [her|1] captain. They told [her|1] stories.
 """)
 def test_what_stays(parser, markup, expected):
     check(parser, markup, expected)
@@ -154,6 +157,8 @@ def test_hard_wrapping_stays_where_it_is(parser):
     [I|1] think [I|1]'m late. => Ana thinks Ana is late.
     Send [me|1] [my|1] map. => Send Ana Ana's map.
     [I|1] hurt [myself|1].
+    [I|1] am late, aren't [I|1]?
+    [I|1] want a refund, and so do the others. => Ana wants a refund, and so do the others.
     Tom said, "[I|1] left."
     Tom said, ‘Don’t go, [I|1] left.’
 """)
@@ -162,6 +167,12 @@ def test_a_known_speaker(parser, markup, expected):
     plain = marked(markup).text
     result = marked(markup, parser, turns=(Turn(0, len(plain), "Ana"),))
     assert result.resolved_text() == (expected or plain.removesuffix(" Thanks from me.")) + suffix
+
+
+def test_an_i_in_no_cluster_is_still_its_speaker(parser):
+    turns = (Turn(0, 10, "Ana"), Turn(11, 26, "Ben"))
+    result = marked("I sent it. I never got it.", parser, turns=turns)
+    assert result.resolved_text() == "Ana sent it. Ben never got it."
 
 
 def test_you_is_whoever_was_addressed(parser):

@@ -43,6 +43,11 @@ def test_words_cover_every_visible_character(parser, text):
     assert_well_formed(document)
 
 
+def test_contractions_are_split_beside_a_typed_dash(parser):
+    [document] = parser.parse([Document("d", "Wait--I’ll take Tom's--he'd go")])
+    assert " ".join(document.words) == "Wait -- I ’ll take Tom 's -- he 'd go"
+
+
 def test_hard_wrapping_changes_nothing_but_a_blank_line_ends_a_sentence(parser):
     plain, wrapped = parsed(parser, PROSE), parsed(parser, "\r\n".join(textwrap.wrap(PROSE, 20)))
     assert (plain.words, plain.sentences, plain.syntax) == (
