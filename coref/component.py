@@ -134,7 +134,7 @@ class Component:
                 "probabilities": [mention.probability for mention in cluster],
                 "edits": [edit for m in cluster for edit in edits.pop((m.start, m.end), ())],
             }
-            doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+            doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=list(filter(None, spans)))
         return doc
 
 

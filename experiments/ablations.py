@@ -62,7 +62,9 @@ def run_once(config: Config, splits: Sequence[Sequence[Document]], folder: Path)
         return validate(network, splits[1], config.predict, encode, processes).report
 
 
-def _p_value(p: float) -> str:
+def _p_value(p: float | None) -> str:
+    if p is None:
+        return ""
     return "< 0.01" if p < 0.005 else f"{p:.2f}"
 
 

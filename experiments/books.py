@@ -16,8 +16,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-import coref
-from coref.cli.loading import add_loading_options, load_resolver, loading_options
+from coref.cli.loading import add_loading_options, load_resolver
 from coref.cli.main import guarded
 from coref.document import Document, Span
 from coref.formats import read_documents
@@ -40,7 +39,7 @@ def compare_windows(args: argparse.Namespace) -> None:
         for label, words in (("one pass", max(lengths)), ("a quarter", min(lengths) // 4)):
             config = settings.config.updated({"window_words": words}, folder)
             replace(settings, config=config).write(folder)
-            resolver = coref.load(**loading_options(args) | {"model": folder})
+            resolver = load_resolver(argparse.Namespace(**vars(args) | {"model": folder}))
             report = score_documents(gold, [result.document for result in resolver.pipe(gold)])
             print(f"{label} (windows of at most {words} words): CoNLL F1 {report.conll:.2f}")
 

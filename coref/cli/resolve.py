@@ -135,7 +135,7 @@ def _files(args: argparse.Namespace) -> list[Path]:
     try:
         return input_files(args.paths or ["-"])
     except InputError as error:
-        if error.path in map(Path, args.paths) and str(error.path).count(" ") > 1:
+        if any(error.path == Path(path) for path in args.paths) and str(error.path).count(" ") > 1:
             cause = f"{error.cause}; to resolve these words, use --text"
             raise InputError(cause, error.path) from None
         raise

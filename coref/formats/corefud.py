@@ -215,7 +215,7 @@ def _lay_out(name: str, sentences: list[_Sentence]) -> Document:
     """The text that the words were cut from."""
     parts, chars, bounds, position = [], [], [], 0
     turns: list[Turn] = []
-    speaker = None
+    speaker: str | None = None
     for index, sentence in enumerate(sentences):
         following = sentences[index + 1].comments if index + 1 < len(sentences) else None
         for word in sentence.words:

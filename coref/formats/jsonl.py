@@ -33,7 +33,7 @@ class Record:
 
 def parse(record: JsonObject, default_id: str, path: str, line: int) -> Document:
     own = record.get(KEY) or {}
-    version = own.get("version", VERSION) if isinstance(own, dict) else ""
+    version: Any = own.get("version", VERSION) if isinstance(own, dict) else ""
     if not is_whole(version):
         raise InputError(f'"{KEY}" should be an object with a whole "version"')
     if version > VERSION:

@@ -57,13 +57,13 @@ def name_links(document: Document, found: Links) -> tuple[list[Link], dict[Span,
     for _, parts in uses:
         for part in parts:
             forms[part].add(parts)
-    links, identities = [], {}
+    links: list[Link] = []
+    identities: dict[Span, Identity] = {}
     for (title, parts), spans in uses.items():
         links += [Link(later, earlier, SAME_NAME) for earlier, later in pairwise(sorted(spans))]
         fuller = frozenset(set.intersection(*(forms[part] for part in parts)))
         if len(spans) > 1:
-            name: Identity = Name(title, parts, fuller)
-            identities |= dict.fromkeys(spans, name)
+            identities |= dict.fromkeys(spans, Name(title, parts, fuller))
     return links, identities
 
 

@@ -96,7 +96,7 @@ class GapReport:
         if interval:
             lines.append("95% bootstrap intervals:")
             for name, ends in self.intervals().items():
-                span = " to ".join(shown(name, end) for end in ends or [None])
+                span = " to ".join(shown(name, end) for end in ends) if ends else shown(name, None)
                 lines.append(f"{_TITLES[name]}: {span}")
             lines.append("")
         return "\n".join(lines)
@@ -143,10 +143,10 @@ def score_answers(gold: Sequence[GapExample], answers: Sequence[Answer]) -> GapR
     rows = []
     for id, example in keys.items():
         answer = given.get(id, Answer(id, (None, None)))
-        counts = [0] * 4
+        counts: list[float] = [0] * 4
         for true, said in zip(example.gold(), answer.labels, strict=True):
             counts[2 if said is None else 2 * (not said) + (not true)] += 1
-        row: list[float] = [0] * _ROWS + [1]
+        row: list[float] = [*[0] * _ROWS, 1]
         row[_MASCULINE if gender(example) == "masculine" else _FEMININE] = counts
         if confusion:
             truth, guess = example.gold_class(), [*answer.labels, True].index(True)

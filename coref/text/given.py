@@ -66,7 +66,8 @@ def _document(text: Text, default_id: str) -> Document:
 
 def _from_spacy(doc: Doc, id: str) -> Document:
     """Its tokens, but for white space, and its sentences if it has them."""
-    chars, starts, pending = [], [], True
+    chars: list[Span] = []
+    starts, pending = [], True
     for token in doc:
         pending = pending or bool(token.is_sent_start)
         if not token.is_space:
