@@ -50,9 +50,9 @@ _PAPER = {"folds": 5, "norm_penalty": 0.035}
 _EXACT = _PAPER | {"batch_size": 4, "learning_rates": [1e-4], "schedule": "paper", "patience": 0}
 _QUICK = _PAPER | {
     "batch_size": 64,
-    "learning_rates": [3e-4, 1e-3],
+    "learning_rates": [5e-3],
     "schedule": "decay",
-    "num_epochs": 40,
+    "num_epochs": 25,
     "patience": 10,
 }
 

@@ -123,3 +123,10 @@ def test_the_gender_direction_is_projected_out(tmp_path):
     vectors = WordVectors(str(path), ["Nurse", "unknown"], neutral=True)
     found = vectors.table[vectors.rows(["Nurse", "unknown"])]
     np.testing.assert_allclose(found, [[0, 0, 3], [0, 0, 0]], atol=1e-6)
+
+
+def test_a_large_batch_is_normalised_as_the_papers_batches_of_four_are():
+    rows = torch.randn(12, 5, generator=torch.Generator().manual_seed(0))
+    found = FourfoldNorm(5)(rows)
+    for first in range(3):
+        assert torch.allclose(found[first::3], torch.nn.BatchNorm1d(5)(rows[first::3]), atol=1e-5)
