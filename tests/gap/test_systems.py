@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from coref.cli.main import main
 from coref.formats.gap import read_examples
 from coref.gap import fit
+from coref.gap.baselines.bert_fc import FourfoldNorm
 from coref.gap.baselines.rgcn import GatedRGCN
 from coref.gap.baselines.rules import nearest, parallelism
 from coref.gap.gender import with_genders_swapped, with_neutral_pronouns
