@@ -93,6 +93,7 @@ class TrainConfig:
     average_decay: float = within(0.0, 0, 0.99999)
     mixed_precision: Literal["off", "bfloat16", "float16"] = "off"
     gradient_checkpointing: bool = False
+    cache_lower_layers: bool = False
     eval_frequency: int = 0
     checkpoint_frequency: int = within(1000, 1)
 

@@ -7,7 +7,14 @@ from coref.cli.loading import add_model_option
 from coref.cli.train import add_training_options, labelled_splits, run_training
 from coref.model.settings import ModelSettings, model_folder
 
-RECIPE = {"num_epochs": 10, "max_steps": 0, "documents_per_step": 0, "eval_frequency": 0}
+RECIPE = {
+    "num_epochs": 10,
+    "max_steps": 0,
+    "documents_per_step": 0,
+    "eval_frequency": 0,
+    "bert_learning_rate": 0.0,  # the encoder stays as it is, so that its states can be cached
+    "mixed_precision": "off",
+}
 # With this share of one-mention clusters, the documents' scheme evidently marks singletons.
 SINGLETON_SHARE = 0.1
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from coref.cli import finetune
 from coref.cli.loading import (
     add_loading_options,
     add_model_option,
@@ -25,7 +26,7 @@ from coref.model.settings import ModelSettings, model_folder
 from coref.scoring.gap import gender, score_answers, shown
 
 RULE_NAMES = ("nearest", "parallelism")
-ADAPTER_RECIPE = {"num_epochs": 5, "max_steps": 0, "documents_per_step": 8, "eval_frequency": 0}
+ADAPTER_RECIPE = finetune.RECIPE | {"num_epochs": 5, "documents_per_step": 8}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

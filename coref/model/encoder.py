@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import torch
@@ -27,6 +27,13 @@ def halved(states: Tensor) -> Tensor:
     return states.clamp(-limit, limit).half()
 
 
+def _digest(weights: Iterable[Tensor]) -> str:
+    digest = hashlib.sha256()
+    for weight in weights:
+        digest.update(weight.detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
 class Encoder(nn.Module):
     """Any Hugging Face encoder, frozen, fine-tuned or adapted by LoRA."""
 
@@ -47,6 +54,7 @@ class Encoder(nn.Module):
         self.width: int = shape.hidden_size
         self.frozen = config.encoder_training == "frozen"
         self.precision: Precision = "float32"
+        self._trained_digest = ""
         self._padding = tokenizer.pad_token_id or 0
         self.transformer.requires_grad_(config.encoder_training == "full")
         if config.encoder_training == "lora":
@@ -66,6 +74,8 @@ class Encoder(nn.Module):
             precision = ("int8" if int8_supported() else "float32") if on_cpu else "float16"
         if precision == "int8" and not (on_cpu and int8_supported()):
             raise InputError("int8 needs a processor with VNNI; use precision auto or float32")
+        if not self.frozen:
+            self._trained_digest = _digest(p for p in self.parameters() if p.requires_grad)
         if hasattr(self.transformer, "merge_and_unload"):
             self.transformer = self.transformer.merge_and_unload()
         self.frozen, self.precision = True, precision
@@ -86,7 +96,8 @@ class Encoder(nn.Module):
 
     def fingerprint(self) -> str:
         """All that decides a frozen encoder's states, apart from the pieces themselves."""
-        return f"{self._files_digest} {self.layers} {self.precision} {self.device.type}"
+        weights = self._files_digest + self._trained_digest
+        return f"{weights} {self.layers} {self.precision} {self.device.type}"
 
     def forward(self, passages: Sequence[Pieces]) -> list[Tensor]:
         """Each passage's states, [pieces, layers, width]."""

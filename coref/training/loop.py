@@ -37,6 +37,7 @@ from coref.training.loss import (
 from coref.training.optim import Optimisers
 from coref.training.processes import Processes
 from coref.training.run_folder import Progress, RunFolder
+from coref.training.top_layers import TopLayers
 from coref.training.validation import validate
 from coref.windows import windows
 
@@ -112,18 +113,29 @@ class Trainer:
         self.network = Network(self.config.model).to(self._processes.device)
         self._weights = self.network.trained_weights()
         if start_from:
-            path = start_from / WEIGHTS_FILE
-            assign(self._weights, read_tensors(path)[0], path)
+            self._start_from(start_from / WEIGHTS_FILE)
         encoder = self.network.encoder
         self._encode: Encode = encoder
-        if encoder.frozen:
+        self._cache: FeatureCache | None = None
+        learning = self._weights
+        if encoder.frozen or not self.config.train.bert_learning_rate:
             encoder.fix(self.config.predict.precision)
-            self._encode = FeatureCache(encoder)
+            self._encode = self._cache = FeatureCache(encoder)
+            learning = {k: w for k, w in learning.items() if not k.startswith("encoder.")}
+        elif self.config.train.cache_lower_layers:
+            self._encode = top = TopLayers(encoder, self.config)
+            self._cache = top.cache
         elif self.config.train.gradient_checkpointing:
             encoder.transformer.gradient_checkpointing_enable({"use_reentrant": False})
         if not start_from:
             self._fit_standardiser()
-        self.optimisers = Optimisers(self._weights, self.config.train, self._steps)
+        self.optimisers = Optimisers(learning, self.config.train, self._steps)
+
+    def _start_from(self, path: Path) -> None:
+        stored = read_tensors(path)[0]
+        if not any(name.startswith("encoder.") for name in stored):  # it was frozen until now
+            stored |= {name: w for name, w in self._weights.items() if name.startswith("encoder.")}
+        assign(self._weights, stored, path)
 
     @torch.no_grad()
     def _fit_standardiser(self) -> None:
@@ -136,8 +148,8 @@ class Trainer:
             tokens.standardiser.fit(tokens.mix(states))
 
     def cache_features(self) -> None:
-        if isinstance(self._encode, FeatureCache):
-            self._encode.fill(self._passages(), quiet=not self._processes.leads)
+        if self._cache:
+            self._cache.fill(self._passages(), quiet=not self._processes.leads)
             self._processes.wait()
 
     def fit(self, run: RunFolder) -> None:

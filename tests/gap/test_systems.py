@@ -30,7 +30,7 @@ def one_parser(parser, monkeypatch):
 def training(rows_file, tiny_encoder, tmp_path):
     def arguments(system, out):
         reads = SYSTEMS[system].reads
-        settings = ["num_epochs=12", "learning_rates=0.01", "batch_size=8", "folds=2"]
+        settings = ["num_epochs=12", "learning_rates=0.01", "batch_size=6", "folds=2"]
         settings += [f"encoder={tiny_encoder}"] * ("states" in reads)
         settings += [f"vectors={rows.vectors(tmp_path / 'glove.txt')}"] * ("vectors" in reads)
         data = ["--train", str(rows_file), "--dev", str(rows_file), "--out", str(out)]

@@ -1,4 +1,5 @@
 import shutil
+from itertools import combinations
 
 import pytest
 import torch
@@ -64,9 +65,21 @@ def test_the_cache_encodes_once_and_is_keyed_by_layers_and_weights(
 
     copy = shutil.copytree(tiny_encoder, tmp_path / "copy")
     weights = load_file(copy / "model.safetensors")
-    save_file({name: -tensor for name, tensor in weights.items()}, copy / "model.safetensors")
+    save_file({name: 2 * weight for name, weight in weights.items()}, copy / "model.safetensors")
     for other in (encoder(tiny_encoder, encoder_layers=(1,)), encoder(copy)):
         assert not torch.equal(FeatureCache(other)(PASSAGES)[0], stored[0])
+
+
+def test_the_cache_tells_trained_encoders_apart(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("COREF_CACHE", str(tmp_path))
+    states = []
+    for training in ("frozen", "lora", "lora", "full"):
+        trained = encoder(tiny_encoder, encoder_training=training)
+        for weight in (p for p in trained.parameters() if p.requires_grad):
+            torch.nn.init.normal_(weight, std=0.1)
+        trained.fix("float32")
+        states.append(FeatureCache(trained)(PASSAGES)[0])
+    assert not any(torch.equal(*pair) for pair in combinations(states, 2))
 
 
 def test_an_encoder_with_a_missing_tensor_is_refused(tiny_encoder, tmp_path):

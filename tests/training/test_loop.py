@@ -29,6 +29,7 @@ NOISY = [
     "checkpoint_frequency=1",
     "max_steps=8",
 ]
+TOP_LAYER = ["encoder_training=lora", "lora_top_layers=1", "cache_lower_layers=true"]
 
 
 @pytest.fixture
@@ -71,6 +72,7 @@ def test_the_run_folder_records_the_run_and_keeps_the_best_model(tiny_model, tin
     [
         ["encoder_training=full", "gradient_checkpointing=true", "span_unit=piece"],
         ["encoder_training=lora", "lora_top_layers=1", "gradient_checkpointing=true"],
+        [*TOP_LAYER, "mixed_precision=bfloat16"],
         ["encoder_training=lora", "segmentation=overlap", "max_segment_len=16", "norm_penalty=0.1"],
         ["encoder_training=full", "mixed_precision=bfloat16", "span_unit=piece"],
         ["encoder_training=full", "mixed_precision=float16", "rgat=false"],
