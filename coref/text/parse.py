@@ -131,13 +131,22 @@ class Parser:
         with self._lock, self._nlp.memory_zone():
             for start, end in runs:
                 edges = {start, end, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]}
-                if end - start <= LONGEST_SPLIT_RUN:
+                if end - start <= LONGEST_SPLIT_RUN and not self._plain_word(text[start:end]):
                     # The rules know composed letters only, so they see no marks or soft hyphens.
                     visible = [i for i in range(start, end) if not _clings(text[i])]
                     run = "".join(text[i] for i in visible).encode(errors="replace").decode()
                     edges.update(visible[index] for index in self._inner_edges(run))
                 words += [Span(*pair) for pair in pairwise(sorted(edges))]
         return words
+
+    def _plain_word(self, run: str) -> bool:
+        """The bundled tokeniser splits bare letters only by its exceptions, such as "cannot"."""
+        bundled = self.name == str(BUNDLED_PARSER)
+        return bundled and run.isascii() and run.isalpha() and run not in self._exceptions
+
+    @cached_property
+    def _exceptions(self) -> frozenset[str]:
+        return frozenset(getattr(self._nlp.tokenizer, "rules", ()))
 
     def _inner_edges(self, run: str) -> Iterator[int]:
         """spaCy does not look again at what an infix leaves, such as "I'll" in "Wait--I'll"."""

@@ -48,6 +48,11 @@ def test_contractions_are_split_beside_a_typed_dash(parser):
     assert " ".join(document.words) == "Wait -- I ’ll take Tom 's -- he 'd go"
 
 
+def test_bare_letters_are_split_only_by_the_tokeniser_s_exceptions(parser):
+    words = parser.tokenise(Document("", "We cannot, McCoy is gonna say")).words
+    assert list(words) == ["We", "can", "not", ",", "McCoy", "is", "gon", "na", "say"]
+
+
 def test_hard_wrapping_changes_nothing_but_a_blank_line_ends_a_sentence(parser):
     plain, wrapped = parsed(parser, PROSE), parsed(parser, "\r\n".join(textwrap.wrap(PROSE, 20)))
     assert (plain.words, plain.sentences, plain.syntax) == (
