@@ -7,7 +7,9 @@ it stopped.
 """
 
 import argparse
-from collections.abc import Sequence
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -31,13 +33,14 @@ LINK_BIAS = 1.0
 class Recipe(NamedTuple):
     corpora: tuple[str, ...]
     download: str  # the encoder's size
+    adapted_on: tuple[str, ...] = ()  # the corpora of a second stage, which adapts the encoder
 
 
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
 MIXTURE = ("gum", "gum", "litbank", "gap")
 RECIPES = {
     "bert-large": Recipe(("gum",), "1.3 GB"),
-    "accurate": Recipe(MIXTURE, "1.4 GB"),
+    "accurate": Recipe(MIXTURE, "1.4 GB", ("gum",) * 4 + ("litbank",) * 2 + ("gap",)),
     "fast": Recipe(MIXTURE, "330 MB"),
 }
 
@@ -55,6 +58,12 @@ def prepared(corpus: str, corpora: Path, work: Path) -> Path:
     return out
 
 
+def export_with_bias(run: Path, out: Path, card: Mapping[str, str]) -> None:
+    export(run, out, card)
+    settings = ModelSettings.read(out)
+    replace(settings, config=settings.config.updated({"link_bias": LINK_BIAS}, out)).write(out)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=RECIPES)
@@ -64,20 +73,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     recipe, run, out = RECIPES[args.name], args.work / args.name, args.out or BUNDLED / args.name
 
-    folders = [prepared(corpus, args.corpora, args.work) for corpus in recipe.corpora]
-    dev = folders[0] / "dev.jsonl"
-    data = ["--train", *(folder / "train.jsonl" for folder in folders), "--dev", dev]
-    training = ["train", CONFIGS / f"{args.name}.toml", *data, "--out", run, "--resume"]
-    if status := command(list(map(str, training))):
+    dev = prepared("gum", args.corpora, args.work) / "dev.jsonl"
+
+    def train(start: Sequence[object], corpora: Sequence[str], run: Path) -> int:
+        files = [prepared(corpus, args.corpora, args.work) / "train.jsonl" for corpus in corpora]
+        words = [*start, "--train", *files, "--dev", dev, "--out", run, "--resume"]
+        return command(list(map(str, words)))
+
+    if status := train(["train", CONFIGS / f"{args.name}.toml"], recipe.corpora, run):
         return status
+    if recipe.adapted_on:
+        export_with_bias(run, frozen := args.work / f"{args.name}-frozen", {})
+        changes = tomllib.loads((CONFIGS / f"{args.name}-adapted.toml").read_text("utf-8"))
+        options = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
+        run = args.work / f"{args.name}-adapted"
+        if status := train(["finetune", "--model", frozen, *options], recipe.adapted_on, run):
+            return status
     card = {
         "download": f"{recipe.download}, on first use",
         "data": ", ".join(TITLES[corpus] for corpus in dict.fromkeys(recipe.corpora)),
         "licence": "CC BY-SA 4.0",
     }
-    export(run, out, card)
-    settings = ModelSettings.read(out)
-    replace(settings, config=settings.config.updated({"link_bias": LINK_BIAS}, out)).write(out)
+    export_with_bias(run, out, card)
     confidence.main([str(dev), "--model", str(out), "--write", "--plot", str(run / "plot.png")])
 
     gold = list(read_documents([dev]))
