@@ -33,7 +33,7 @@ LINK_BIAS = 1.0
 class Recipe(NamedTuple):
     corpora: tuple[str, ...]
     download: str  # the encoder's size
-    adapted_on: tuple[str, ...] = ()  # the corpora of a second stage, which adapts the encoder
+    adapted_on: tuple[str, ...] = ()  # the corpora of the second stage, which --adapt adds
 
 
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
@@ -70,8 +70,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--corpora", type=Path, default=Path("corpora"))
     parser.add_argument("--work", type=Path, default=Path("runs/models"))
     parser.add_argument("--out", type=Path, help="default: over the bundled model")
+    parser.add_argument("--adapt", action="store_true", help="add LoRA in a second stage")
     args = parser.parse_args(argv)
     recipe, run, out = RECIPES[args.name], args.work / args.name, args.out or BUNDLED / args.name
+    if args.adapt and not recipe.adapted_on:
+        parser.error(f"{args.name} has no second stage")
 
     dev = prepared("gum", args.corpora, args.work) / "dev.jsonl"
 
@@ -82,7 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     if status := train(["train", CONFIGS / f"{args.name}.toml"], recipe.corpora, run):
         return status
-    if recipe.adapted_on:
+    if args.adapt:
         export_with_bias(run, frozen := args.work / f"{args.name}-frozen", {})
         changes = tomllib.loads((CONFIGS / f"{args.name}-adapted.toml").read_text("utf-8"))
         options = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]

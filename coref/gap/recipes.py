@@ -50,14 +50,14 @@ _PAPER = {"folds": 5, "norm_penalty": 0.035}
 _EXACT = _PAPER | {"batch_size": 4, "learning_rates": [1e-4], "schedule": "paper", "patience": 0}
 _QUICK = _PAPER | {
     "batch_size": 64,
-    "learning_rates": [5e-3],
+    "learning_rates": [2e-3, 5e-3],
     "schedule": "decay",
     "num_epochs": 25,
     "patience": 10,
 }
 
 SYSTEMS = {
-    "distances": System("features.FeatureNetwork", {"distances"}, {}),
+    "distances": System("features.FeatureNetwork", {"distances"}, {"patience": 20}),
     "features": System("features.FeatureNetwork", {"features"}, {}),
     "vectors": System("word_vectors.VectorNetwork", {"features", "vectors"}, {}),
     "characters": System("char_cnn.CharacterNetwork", {"features", "vectors", "spellings"}, {}),
