@@ -7,7 +7,7 @@ import pytest
 import coref
 from coref.document import Document
 from experiments import ablations, books
-from experiments.benchmark import targets
+from experiments.benchmark import plot, targets
 from experiments.confidence import Outcomes, is_right
 from experiments.export_model import export
 from experiments.gap import __main__ as gap
@@ -54,6 +54,13 @@ def test_the_benchmark_holds_ratios_to_their_targets():
     section = {"settings": {"words": [10_000, 100_000]}, "measured": measured}
     found = [(figure.value, figure.met) for figure in targets.figures("book", section)]
     assert found == [(15, False), (1.2, True)]
+
+
+def test_the_speed_plot_takes_scores_from_the_cards(tiny_model, tmp_path):
+    export(tiny_model, tmp_path, {"scores": "CoNLL F1 61.4 on OntoGUM dev"})
+    assert plot.dev_score(str(tmp_path)) == 61.4
+    with pytest.raises(coref.InputError, match="no score"):
+        plot.dev_score(str(tiny_model))
 
 
 def test_an_exported_model_resolves_as_its_run_does(tiny_model, resolver, tmp_path):
