@@ -63,7 +63,10 @@ class Network(nn.Module):
 
 
 def choose_device(name: str | None) -> torch.device:
-    """The named device, or a CUDA GPU if there is one."""
+    """The named device, or a CUDA GPU if there is one, ready for use."""
+    # If two threads share MKL's first call of a function, one can get a less exact kernel
+    # (pytorch/pytorch#188792), and the run cannot be repeated.
+    torch.ones(1).tanh().exp().log().sqrt()
     try:
         device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
         torch.zeros(1, device=device).item()
