@@ -11,7 +11,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from coref.config import ModelConfig, Precision
 from coref.errors import InputError
-from coref.model.int8 import int8_supported, quantise
+from coref.model.linear import (
+    Int8Linear,
+    PackedLinear,
+    int8_supported,
+    packing_supported,
+    replace_linears,
+)
 from coref.model.pretrained import load_tokenizer, load_transformer, locate
 from coref.text.segment import Pieces, Segmenter
 
@@ -81,9 +87,11 @@ class Encoder(nn.Module):
         self.frozen, self.precision = True, precision
         self.requires_grad_(False).eval()
         if precision == "int8":
-            quantise(self.transformer)
+            replace_linears(self.transformer, Int8Linear)
         elif precision == "float16":
             self.transformer.half()
+        elif on_cpu and packing_supported():
+            replace_linears(self.transformer, PackedLinear)
 
     @cached_property
     def _files_digest(self) -> str:

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from coref import InputError
 from coref.config import ModelConfig
 from coref.model.encoder import Encoder
-from coref.model.int8 import int8_supported
+from coref.model.linear import PackedLinear, int8_supported, packing_supported
 from coref.training.features import FeatureCache
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]
@@ -36,6 +36,16 @@ def test_int8_is_close_to_float32_and_blind_to_the_batch(tiny_encoder):
     for passage, together, wanted in zip(PASSAGES, rounded(PASSAGES), exact(PASSAGES), strict=True):
         assert torch.equal(rounded([passage])[0], together)
         assert 0 < (together - wanted).abs().max() < 0.01
+
+
+@pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
+@pytest.mark.parametrize("bias", [True, False])
+def test_a_packed_layer_equals_the_plain_one_and_is_blind_to_the_batch(bias):
+    torch.manual_seed(0)
+    plain, rows = torch.nn.Linear(768, 256, bias), torch.randn(8, 7, 768)
+    packed = PackedLinear(plain)
+    torch.testing.assert_close(packed(rows), plain(rows))
+    assert torch.equal(packed(rows)[:1], packed(rows[:1]))
 
 
 def test_lora_trains_only_adapters_in_the_top_layers_and_merges(tiny_encoder):

@@ -1,4 +1,6 @@
-"""Eight-bit linear layers for processors that multiply them natively."""
+"""Frozen linear layers for x86 processors, in which no row's result depends on the others."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -7,11 +9,30 @@ from torch import Tensor, nn
 _ROUNDING = torch.tensor(128.5)
 
 
+def packing_supported() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
+
+
 def int8_supported() -> bool:
     """Without VNNI, eight-bit products are summed in 16 bits and can overflow."""
     capabilities = torch.cpu.get_capabilities()
     vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
     return bool(vnni) and torch.backends.mkldnn.is_available()
+
+
+class PackedLinear(nn.Module):
+    """A float32 layer whose weights are laid out for oneDNN once, and not at every call."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), None)
+        self._bias = None if linear.bias is None else linear.bias.detach().clone()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
+            inputs, self.weight, self._bias, "none", [], ""
+        )
+        return outputs
 
 
 class Int8Linear(nn.Module):
@@ -45,10 +66,10 @@ class Int8Linear(nn.Module):
         return products.unflatten(0, inputs.shape[:-1])
 
 
-def quantise(module: nn.Module) -> None:
+def replace_linears(module: nn.Module, kind: Callable[[nn.Linear], nn.Module]) -> None:
     """Replace every linear layer below ``module``."""
     for name, child in module.named_children():
         if type(child) is nn.Linear:
-            setattr(module, name, Int8Linear(child))
+            setattr(module, name, kind(child))
         else:
-            quantise(child)
+            replace_linears(child, kind)
