@@ -19,6 +19,7 @@ from coref.model.linear import (
     replace_linears,
 )
 from coref.model.pretrained import load_tokenizer, load_transformer, locate
+from coref.model.unpadded import PassageAttention, is_bert, unpadded_states
 from coref.text.segment import Pieces, Segmenter
 
 Encode = Callable[[Sequence[Pieces]], list[Tensor]]
@@ -61,6 +62,7 @@ class Encoder(nn.Module):
         self.frozen = config.encoder_training == "frozen"
         self.precision: Precision = "float32"
         self._trained_digest = ""
+        self._unpadded = False
         self._padding = tokenizer.pad_token_id or 0
         self.transformer.requires_grad_(config.encoder_training == "full")
         if config.encoder_training == "lora":
@@ -86,12 +88,15 @@ class Encoder(nn.Module):
             self.transformer = self.transformer.merge_and_unload()
         self.frozen, self.precision = True, precision
         self.requires_grad_(False).eval()
-        if precision == "int8":
-            replace_linears(self.transformer, Int8Linear)
-        elif precision == "float16":
+        if precision == "float16":
             self.transformer.half()
         elif on_cpu and packing_supported():
-            replace_linears(self.transformer, PackedLinear)
+            kind = Int8Linear if precision == "int8" else PackedLinear
+            self._unpadded = is_bert(self.transformer)
+            for layer in self.transformer.encoder.layer if self._unpadded else ():
+                layer.attention.self = PassageAttention(layer.attention.self)
+                replace_linears(layer, kind)  # now, so that one joined copy is held at a time
+            replace_linears(self.transformer, kind)
 
     @cached_property
     def _files_digest(self) -> str:
@@ -111,30 +116,36 @@ class Encoder(nn.Module):
         """Each passage's states, [pieces, layers, width]."""
         states: dict[int, Tensor] = {}
         for batch in self._batches(passages):
-            rows = [torch.tensor(passages[index]) for index in batch]
-            ids = pad_sequence(rows, batch_first=True, padding_value=self._padding)
-            mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-            hidden = self.transformer(
-                input_ids=ids.to(self.device),
-                attention_mask=mask.to(self.device),
-                output_hidden_states=True,
-            ).hidden_states
-            chosen = torch.stack([hidden[layer] for layer in self.layers], dim=2)
-            if self.precision != "float32":  # so that cached states are these very numbers
-                chosen = halved(chosen)
-            states |= {index: chosen[i, : len(rows[i])] for i, index in enumerate(batch)}
+            encoded = self._encode([passages[index] for index in batch])
+            for index, state in zip(batch, encoded, strict=True):
+                # Halved so that cached states are these very numbers.
+                states[index] = state if self.precision == "float32" else halved(state)
         return [states[index] for index in range(len(passages))]
 
+    def _encode(self, passages: Sequence[Pieces]) -> Sequence[Tensor]:
+        if self._unpadded:
+            return unpadded_states(self.transformer, passages, self.layers)
+        rows = [torch.tensor(passage) for passage in passages]
+        ids = pad_sequence(rows, batch_first=True, padding_value=self._padding)
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
+        hidden = self.transformer(
+            input_ids=ids.to(self.device),
+            attention_mask=mask.to(self.device),
+            output_hidden_states=True,
+        ).hidden_states
+        chosen = torch.stack([hidden[layer] for layer in self.layers], dim=2)
+        return [state[: len(row)] for state, row in zip(chosen, rows, strict=True)]
+
     def _batches(self, passages: Sequence[Pieces]) -> Iterator[list[int]]:
-        """Passages of like length. On a CPU the lengths are equal: padding shifts the last
-        bits of a state, and rounding to int8 would magnify that into another result."""
+        """Passages of like length. On a CPU none is padded: padding shifts the last bits of a
+        state, and rounding to int8 would magnify that into another result."""
         on_cpu = self.device.type == "cpu"
         room = CPU_BATCH_PIECES if on_cpu else GPU_BATCH_PIECES
         batch: list[int] = []
         for index in sorted(range(len(passages)), key=lambda index: len(passages[index])):
             length = len(passages[index])
-            unequal = batch and on_cpu and length != len(passages[batch[0]])
-            if unequal or (batch and (len(batch) + 1) * length > room):
+            padded = batch and not self._unpadded and length != len(passages[batch[0]])
+            if (padded and on_cpu) or (batch and (len(batch) + 1) * length > room):
                 yield batch
                 batch = []
             batch.append(index)

@@ -17,7 +17,7 @@ def int8_supported() -> bool:
     """Without VNNI, eight-bit products are summed in 16 bits and can overflow."""
     capabilities = torch.cpu.get_capabilities()
     vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
-    return bool(vnni) and torch.backends.mkldnn.is_available()
+    return bool(vnni) and packing_supported()
 
 
 class PackedLinear(nn.Module):

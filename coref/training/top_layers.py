@@ -9,11 +9,9 @@ from torch import Tensor
 from coref.config import Config
 from coref.errors import InputError
 from coref.model.encoder import Encoder
+from coref.model.unpadded import BERT_KINDS
 from coref.text.segment import Pieces
 from coref.training.features import FeatureCache
-
-# In these, a layer reads nothing but the states of the one below.
-SPLITTABLE = ("bert", "roberta", "xlm-roberta")
 
 
 class TopLayers:
@@ -24,8 +22,8 @@ class TopLayers:
         self._edge = max(encoder.layers) - model.lora_top_layers  # the highest frozen layer
         if model.encoder_training != "lora" or not 0 < self._edge < max(encoder.layers):
             raise InputError("cache_lower_layers needs LoRA in some top layers, but not in all")
-        if kind not in SPLITTABLE:
-            raise InputError(f"cache_lower_layers works with {', '.join(SPLITTABLE)}, not {kind}")
+        if kind not in BERT_KINDS:
+            raise InputError(f"cache_lower_layers works with {', '.join(BERT_KINDS)}, not {kind}")
         self._layers, self._device = encoder.layers, encoder.device
         self._cached = (*sorted({n for n in self._layers if n < self._edge}), self._edge)
         lower = Encoder(replace(model, encoder_training="frozen", encoder_layers=self._cached))

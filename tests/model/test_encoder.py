@@ -4,11 +4,13 @@ from itertools import combinations
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
+from transformers import AutoConfig, AutoModel
 
 from coref import InputError
 from coref.config import ModelConfig
 from coref.model.encoder import Encoder
 from coref.model.linear import PackedLinear, int8_supported, packing_supported
+from coref.model.unpadded import BERT_KINDS
 from coref.training.features import FeatureCache
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]
@@ -46,6 +48,22 @@ def test_a_packed_layer_equals_the_plain_one_and_is_blind_to_the_batch(bias):
     packed = PackedLinear(plain)
     torch.testing.assert_close(packed(rows), plain(rows))
     assert torch.equal(packed(rows)[:1], packed(rows[:1]))
+
+
+@pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
+@pytest.mark.parametrize("kind", [*BERT_KINDS, "electra"])
+def test_passages_end_to_end_get_the_states_that_transformers_gives(tiny_encoder, tmp_path, kind):
+    folder, shape = shutil.copytree(tiny_encoder, tmp_path / kind), {"hidden_size": 32}
+    shape |= {"num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(kind, vocab_size=50, initializer_range=0.3, **shape)
+    AutoModel.from_config(config).save_pretrained(folder)
+    plain, fixed = (encoder(folder, encoder_layers=(2, 1)) for _ in range(2))
+    fixed.fix("float32")
+    passes = []
+    fixed.transformer.encoder.layer[0].output.register_forward_hook(lambda *_: passes.append(1))
+    torch.testing.assert_close(fixed(PASSAGES), plain(PASSAGES))
+    assert len(passes) == (1 if kind in BERT_KINDS else 2)
 
 
 def test_lora_trains_only_adapters_in_the_top_layers_and_merges(tiny_encoder):
