@@ -20,11 +20,16 @@ FEWEST_USES = 5
 
 def distance_features(row: ParsedRow, name: int) -> Features:
     document, span, pronoun = row.document, row.targets[name], row.targets[PRONOUN]
+    own, other = document.char_span(span), document.char_span(pronoun)
+    offset, between = pronoun.start - span.start, max(other.start - own.end, own.start - other.end)
     return {
         "characters": len(document.text),
         "words": len(document.words),
-        "character offset": document.char_span(pronoun).start - document.char_span(span).start,
-        "word offset": pronoun.start - span.start,
+        "character offset": other.start - own.start,
+        "word offset": offset,
+        "log word offset": math.copysign(math.log1p(abs(offset)), offset),
+        "log character distance": math.log1p(max(0, between)),
+        "after the pronoun": offset < 0,
         "log word distance": math.log1p(row.word_distance(name)),
     }
 
@@ -42,7 +47,6 @@ def syntax_features(row: ParsedRow, name: int) -> Features:
         "earlier occurrences": math.log1p(uses.index(start)),
         "occurrences of a word": math.log(max(map(words.count, (words[start], words[end - 1])))),
         "name words": end - start,
-        "after the pronoun": node > pronoun,
         "same label": syntax.labels[node] == syntax.labels[pronoun],
         "same governor": row.governors[name] == row.governors[PRONOUN],
         "log tree distance": math.log1p(row.tree_distance(name)),

@@ -11,6 +11,7 @@ from coref.gap import fit
 from coref.gap.baselines.bert_fc import FourfoldNorm
 from coref.gap.baselines.rgcn import GatedRGCN
 from coref.gap.baselines.rules import nearest, parallelism
+from coref.gap.features import distance_features
 from coref.gap.gender import with_genders_swapped, with_neutral_pronouns
 from coref.gap.parsed import RowParser
 from coref.gap.recipes import SYSTEMS, Recipe
@@ -117,6 +118,15 @@ def test_the_rules_and_the_rewordings(tmp_path):
     assert (nearest(row), parallelism(row)) == (1, 0)
     assert with_neutral_pronouns(row).document.text.endswith("and ze gave ze son ze map.")
     assert with_genders_swapped(row).document.text.endswith("and he gave his daughter her map.")
+
+
+def test_distances_are_signed_by_the_side_of_the_pronoun(tmp_path):
+    cells = rows.row("1", "{a} said {p} had met {b}.", "A", "Mira", "Zoe", "she")
+    row = RowParser(None)(*read_examples([rows.write_rows(tmp_path / "rows.tsv", [cells])]))
+    found = [distance_features(row, name) for name in (0, 1)]
+    assert [one["after the pronoun"] for one in found] == [False, True]
+    assert [one["log word offset"] for one in found] == pytest.approx([np.log(3), -np.log(4)])
+    assert [one["log character distance"] for one in found] == pytest.approx(np.log([7, 10]))
 
 
 def test_the_gender_direction_is_projected_out(tmp_path):
