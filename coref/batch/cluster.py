@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import threading
 import uuid
 import warnings
@@ -55,6 +56,7 @@ class Cluster:
 
         with ExitStack() as stack:
             stack.enter_context(_hushed())
+            stack.enter_context(_environment_restored())
             address = self.scheduler or stack.enter_context(self._local_cluster())
             try:
                 client = Client(address, set_as_default=False)
@@ -78,6 +80,18 @@ class Cluster:
             memory_limit=0,  # Dask cannot spill a model, and would pause its worker for good
             silence_logs=logging.CRITICAL,
         )
+
+
+@contextmanager
+def _environment_restored() -> Iterator[None]:
+    """Dask sets its workers' thread counts here, where any later child would inherit them."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Real Dask processes, all on loopback."""
 
 import json
+import os
 import subprocess
 from contextlib import ExitStack
 
@@ -14,9 +15,10 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 def test_local_workers_give_one_processs_output(corpus, resolve, unbroken, tmp_path):
-    out = tmp_path / "out.jsonl"
+    out, threads = tmp_path / "out.jsonl", os.environ.get("OMP_NUM_THREADS")
     assert main(resolve(corpus, "-o", out, "--workers", 2)) == 0
     assert out.read_bytes() == unbroken
+    assert os.environ.get("OMP_NUM_THREADS") == threads
 
 
 def test_a_worker_killed_mid_run_changes_nothing(corpus, resolve, unbroken, tmp_path):
