@@ -5,9 +5,6 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-# Truncating after adding this rounds to the nearest step around a zero point of 128.
-_ROUNDING = torch.tensor(128.5)
-
 
 def packing_supported() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
@@ -49,6 +46,9 @@ class Int8Linear(nn.Module):
         rounded = (weight / self._scales[:, None]).round_().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        # Truncating after adding this rounds to the nearest step around a zero point of 128.
+        # It is a whole row, because addcmul is not vectorised over two repeated numbers.
+        self._rounding = torch.full([linear.in_features], 128.5)
         self._bias = (
             torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach().clone()
         )
@@ -57,7 +57,7 @@ class Int8Linear(nn.Module):
         rows = inputs.reshape(-1, inputs.shape[-1])
         largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
         steps = largest.clamp_min(1e-12) / 127
-        rounded = torch.addcmul(_ROUNDING, rows, steps.reciprocal()).to(torch.uint8)
+        rounded = torch.addcmul(self._rounding, rows, steps.reciprocal()).to(torch.uint8)
         products = torch.ops.onednn.qlinear_pointwise(
             *(rounded, 1.0, 128, self._packed, self._scales, self._zeros),
             *(None, 1.0, 0, torch.float32, "none", [], ""),

@@ -47,9 +47,17 @@ def unpadded_states(
     lengths = [len(passage) for passage in passages]
     states = torch.cat([transformer.embeddings(torch.tensor([p]))[0] for p in passages])
     kept = {0: states}
+    # GELU is done in place: fresh memory for the widest states would cost more than it does.
+    gelu = transformer.config.hidden_act == "gelu"
     for number, layer in enumerate(transformer.encoder.layer, 1):
-        states = layer.attention.output(layer.attention.self(states, lengths), states)
-        states = layer.output(layer.intermediate(states), states)
+        states = _added(layer.attention.output, layer.attention.self(states, lengths), states)
+        activate = torch.ops.aten.gelu_ if gelu else layer.intermediate.intermediate_act_fn
+        states = _added(layer.output, activate(layer.intermediate.dense(states)), states)
         if number in layers:
             kept[number] = states
     return torch.stack([kept[number] for number in layers], dim=1).split(lengths)
+
+
+def _added(block: Any, update: Tensor, states: Tensor) -> Tensor:
+    added: Tensor = block.LayerNorm(block.dense(update).add_(states))
+    return added

@@ -61,7 +61,9 @@ def test_passages_end_to_end_get_the_states_that_transformers_gives(tiny_encoder
     plain, fixed = (encoder(folder, encoder_layers=(2, 1)) for _ in range(2))
     fixed.fix("float32")
     passes = []
-    fixed.transformer.encoder.layer[0].output.register_forward_hook(lambda *_: passes.append(1))
+    fixed.transformer.encoder.layer[0].output.dense.register_forward_hook(
+        lambda *_: passes.append(1)
+    )
     torch.testing.assert_close(fixed(PASSAGES), plain(PASSAGES))
     assert len(passes) == (1 if kind in BERT_KINDS else 2)
 
