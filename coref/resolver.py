@@ -137,15 +137,15 @@ class Resolver:
         words = 0
         try:
             for number, text in enumerate(texts, 1):
-                batch += self._parser.parse([as_document(text, str(number)).unlabelled()])
+                batch.append(self._parser.readied(as_document(text, str(number)).unlabelled()))
                 words += len(batch[-1].words)
                 if words >= most_words or len(batch) == BATCH_DOCUMENTS:
-                    yield batch
+                    yield self._parser.parse_together(batch)
                     batch, words = [], 0
-        except InputError:
-            yield batch  # the texts before a bad one still get their results
+        except InputError:  # the texts before a bad one still get their results
+            yield self._parser.parse_together(batch)
             raise
-        yield batch
+        yield self._parser.parse_together(batch)
 
 
 def load(

@@ -22,11 +22,13 @@ from coref.text.spelling import plain_spelling
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
 BUNDLED_PARSER = ASSETS / "parser"
 
 # spaCy's memory grows with a Doc, so long texts go through it in blocks of this many words.
 BLOCK_WORDS = 2000
+BLOCKS_TOGETHER = 32
 # The tokeniser's affix rules take quadratic time; a longer unbroken run is one word.
 LONGEST_SPLIT_RUN = 200
 
@@ -42,6 +44,7 @@ class Parser:
         import spacy
 
         self.name = str(name or BUNDLED_PARSER)
+        self._bundled = self.name == str(BUNDLED_PARSER)
         try:
             self._nlp: Language = spacy.load(self.name, exclude=["ner", "lemmatizer", "coref"])
         except (OSError, ValueError) as error:
@@ -69,50 +72,43 @@ class Parser:
 
     def tokenise(self, document: Document) -> Document:
         """The document with words and sentences, which takes a parse if it has none."""
-        return document if document.sentences else self._parsed(document)
+        return document if document.sentences else self._parsed([document])[0]
 
     def parse(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Add predicted trees, in place of gold ones. Given words and sentences are kept."""
         for document in documents:
-            done = document.syntax is not None and document.syntax.parser == self.fingerprint
-            yield document if done else self._parsed(document)
+            yield from self.parse_together([document])
 
-    def _parsed(self, document: Document) -> Document:
-        if not document.word_chars:
-            document = replace(document, word_chars=tuple(self._word_chars(document)))
-        given = bool(document.sentences)
-        starts = _sentence_hints(document)
-        heads: list[int] = []
-        labels: list[str] = []
-        tags: list[str] = []
-        while len(heads) < len(starts):
-            first = len(heads)
-            block = slice(first, min(first + BLOCK_WORDS, len(starts)))
-            # The memory zone frees each block's strings, so the vocabulary does not grow.
+    def parse_together(self, documents: Sequence[Document]) -> list[Document]:
+        """What ``parse`` gives, in less time if the documents are short."""
+        done = [d.syntax is not None and d.syntax.parser == self.fingerprint for d in documents]
+        fresh = iter(self._parsed([d for d, has in zip(documents, done, strict=True) if not has]))
+        return [d if has else next(fresh) for d, has in zip(documents, done, strict=True)]
+
+    def readied(self, document: Document) -> Document:
+        """The document with its words, and with all done that could find fault with it.
+
+        Only the bundled pipeline is known to keep every word, and to parse a document among
+        others as it does alone. Any other therefore parses it now.
+        """
+        return self._with_words(document) if self._bundled else self.parse_together([document])[0]
+
+    def _with_words(self, document: Document) -> Document:
+        if document.word_chars:
+            return document
+        return replace(document, word_chars=tuple(self._word_chars(document)))
+
+    def _parsed(self, documents: Sequence[Document]) -> list[Document]:
+        parses = [_Progress(self._with_words(document)) for document in documents]
+        while waiting := [parse for parse in parses if not parse.finished][:BLOCKS_TOGETHER]:
+            # The memory zone frees the blocks' strings, so the vocabulary does not grow.
             with self._lock, self._nlp.memory_zone():
-                doc = self._run(document.words[block], starts[block])
-                kept = len(doc)
-                if block.stop < len(starts):  # its last sentence may go on in the next block
-                    last_start = doc[-1].sent.start
-                    kept = last_start if last_start > kept // 2 else kept
-                for token in doc[:kept]:
-                    heads.append(first + token.head.i)
-                    labels.append("root" if token.head.i == token.i else token.dep_)
-                    tags.append(token.tag_)
-                    starts[first + token.i] = bool(token.is_sent_start)
-        edges = [index for index, start in enumerate(starts) if start] + [len(starts)]
-        sentences = document.sentences if given else tuple(Span(*pair) for pair in pairwise(edges))
-        syntax = Syntax(tuple(heads), tuple(labels), tuple(tags), self.fingerprint)
-        return replace(document, sentences=sentences, syntax=syntax)
-
-    def _run(self, words: Sequence[str], starts: Sequence[bool | None]) -> Doc:
-        from spacy.tokens import Doc
-
-        spelt = [plain_spelling(word)[:LONGEST_SPLIT_RUN] or "_" for word in words]
-        doc = self._nlp(Doc(self._nlp.vocab, words=spelt, sent_starts=[True, *starts[1:]]))
-        if len(doc) != len(words):
-            raise InputError("this spaCy pipeline merges or splits words", self.name)
-        return doc
+                docs = self._nlp.pipe([parse.next_block(self._nlp.vocab) for parse in waiting])
+                for parse, doc in zip(waiting, docs, strict=True):
+                    if len(doc) != len(parse.block):
+                        raise InputError("this spaCy pipeline merges or splits words", self.name)
+                    parse.take(doc)
+        return [parse.result(self.fingerprint) for parse in parses]
 
     def _word_chars(self, document: Document) -> Iterator[Span]:
         """Tokenise, also cutting words where a given mention or a turn starts or ends."""
@@ -141,8 +137,7 @@ class Parser:
 
     def _plain_word(self, run: str) -> bool:
         """The bundled tokeniser splits bare letters only by its exceptions, such as "cannot"."""
-        bundled = self.name == str(BUNDLED_PARSER)
-        return bundled and run.isascii() and run.isalpha() and run not in self._exceptions
+        return self._bundled and run.isascii() and run.isalpha() and run not in self._exceptions
 
     @cached_property
     def _exceptions(self) -> frozenset[str]:
@@ -155,6 +150,49 @@ class Parser:
                 yield token.idx
             if "--" in run and _CONTRACTION.search(token.text):
                 yield from (token.idx + part.idx for part in self._nlp.tokenizer(token.text)[1:])
+
+
+class _Progress:
+    """One document's parse, as far as its blocks have come."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._starts = _sentence_hints(document)
+        self._heads: list[int] = []
+        self._labels: list[str] = []
+        self._tags: list[str] = []
+
+    @property
+    def finished(self) -> bool:
+        return not self.block
+
+    @property
+    def block(self) -> range:
+        return range(len(self._heads), len(self._starts))[:BLOCK_WORDS]
+
+    def next_block(self, vocab: Vocab) -> Doc:
+        from spacy.tokens import Doc
+
+        here = slice(self.block.start, self.block.stop)
+        spelt = [plain_spelling(w)[:LONGEST_SPLIT_RUN] or "_" for w in self._document.words[here]]
+        return Doc(vocab, words=spelt, sent_starts=[True, *self._starts[here][1:]])
+
+    def take(self, doc: Doc) -> None:
+        first, kept = self.block.start, len(doc)
+        if self.block.stop < len(self._starts):  # its last sentence may go on in the next block
+            last_start = doc[-1].sent.start
+            kept = last_start if last_start > kept // 2 else kept
+        for token in doc[:kept]:
+            self._heads.append(first + token.head.i)
+            self._labels.append("root" if token.head.i == token.i else token.dep_)
+            self._tags.append(token.tag_)
+            self._starts[first + token.i] = bool(token.is_sent_start)
+
+    def result(self, parser: str) -> Document:
+        edges = [index for index, start in enumerate(self._starts) if start] + [len(self._starts)]
+        sentences = self._document.sentences or tuple(Span(*pair) for pair in pairwise(edges))
+        syntax = Syntax(tuple(self._heads), tuple(self._labels), tuple(self._tags), parser)
+        return replace(self._document, sentences=sentences, syntax=syntax)
 
 
 def _clings(character: str) -> bool:

@@ -1,6 +1,7 @@
 import textwrap
 import unicodedata
 from dataclasses import replace
+from random import Random
 
 import pytest
 import spacy
@@ -91,6 +92,27 @@ def test_blocks_end_at_sentence_ends(parser, monkeypatch):
     monkeypatch.setattr(parse, "BLOCK_WORDS", 50)
     assert parsed(parser, whole.text).sentences == whole.sentences
     assert_well_formed(parsed(parser, "and so on " * 100))
+
+
+def test_documents_parsed_together_get_the_trees_that_they_get_alone(parser, monkeypatch):
+    monkeypatch.setattr(parse, "BLOCK_WORDS", 50)
+    random = Random(0)  # jumbled words leave the parser in doubt, where a neighbour would show
+    texts = [" ".join(random.choices(PROSE.split(), k=k)) for k in [*range(40), 170, 3, 60]]
+    documents = [Document("d", text) for text in texts]
+    alone = list(parser.parse(documents))
+    documents[5] = alone[5]
+    assert parser.parse_together(documents) == alone
+
+
+def test_a_pipeline_that_merges_words_loses_no_earlier_text(tiny_model, tmp_path):
+    nlp = spacy.load(BUNDLED_PARSER)
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "GPE", "pattern": "New York"}])
+    nlp.add_pipe("merge_entities")
+    nlp.to_disk(tmp_path)
+    results = coref.load(tiny_model, parser=tmp_path).pipe([PROSE, "She left New York."])
+    assert next(results).document.text == PROSE
+    with pytest.raises(coref.InputError, match="merges or splits words"):
+        next(results)
 
 
 def test_the_bundled_parser_is_small():
