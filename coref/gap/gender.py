@@ -1,6 +1,6 @@
 """Rewording rows so that a system cannot lean on gender. Trees and names stay as they are."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -25,29 +25,40 @@ _TITLES = ("mr", "mrs", "ms")
 
 
 def with_neutral_pronouns(row: ParsedRow) -> ParsedRow:
-    return _reworded(row, lambda word, _: NEUTRAL_PRONOUN if word in PRONOUNS else word)
+    words = row.document.words
+    neutral = [_cased_as(w, NEUTRAL_PRONOUN) if w.lower() in PRONOUNS else w for w in words]
+    return replace(row, document=reworded(row.document, neutral))
 
 
 def with_genders_swapped(row: ParsedRow) -> ParsedRow:
-    def swapped(word: str, index: int) -> str:
-        tag = row.syntax.tags[index]
-        if word == "her":
-            return "his" if tag == "PRP$" else "him"
-        if word == "his":
-            return "her" if tag == "PRP$" else "hers"
-        in_name = tag.startswith("NNP") and word.rstrip(".") not in _TITLES
-        return word if in_name else _OPPOSITES.get(word, word)
-
-    return _reworded(row, swapped)
+    words = list(map(opposite_word, row.document.words, row.syntax.tags))
+    return replace(row, document=reworded(row.document, words))
 
 
-def _reworded(row: ParsedRow, change: Callable[[str, int], str]) -> ParsedRow:
-    """``change`` maps a word, in lower case, and its index to the word that replaces it."""
-    old, words = row.document, []
-    for index, word in enumerate(old.words):
-        new = change(word.lower(), index)
-        words.append(word if new == word.lower() else new.title() if word[0].isupper() else new)
-    spaces = [left.end < right.start for left, right in pairwise(old.word_chars)]
-    sentences = (words[start:end] for start, end in old.sentences)
-    document = Document.from_words(old.id, sentences, spaces=spaces, syntax=old.syntax)
-    return replace(row, document=document)
+def opposite_word(word: str, tag: str) -> str:
+    """The word for the other gender, if there is one and this is not part of a name."""
+    plain = word.lower()
+    if plain == "her":
+        return _cased_as(word, "his" if tag == "PRP$" else "him")
+    if plain == "his":
+        return _cased_as(word, "her" if tag == "PRP$" else "hers")
+    in_name = tag.startswith("NNP") and plain.rstrip(".") not in _TITLES
+    return word if in_name or plain not in _OPPOSITES else _cased_as(word, _OPPOSITES[plain])
+
+
+def reworded(old: Document, words: Sequence[str]) -> Document:
+    """The document with other words in the same places, and its trees, speakers and clusters."""
+    return Document.from_words(
+        old.id,
+        (words[start:end] for start, end in old.sentences),
+        speakers=old.speakers,
+        spaces=[left.end < right.start for left, right in pairwise(old.word_chars)],
+        clusters=old.clusters,
+        syntax=old.syntax,
+        genre=old.genre,
+        scheme=old.scheme,
+    )
+
+
+def _cased_as(word: str, new: str) -> str:
+    return new.title() if word[0].isupper() else new
