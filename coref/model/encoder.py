@@ -19,7 +19,7 @@ from coref.model.linear import (
     replace_linears,
 )
 from coref.model.pretrained import load_tokenizer, load_transformer, locate
-from coref.model.unpadded import PassageAttention, is_bert, unpadded_states
+from coref.model.unpadded import is_bert, unpad, unpadded_states
 from coref.text.segment import Pieces, Segmenter
 
 Encode = Callable[[Sequence[Pieces]], list[Tensor]]
@@ -27,6 +27,12 @@ Encode = Callable[[Sequence[Pieces]], list[Tensor]]
 # Pieces in one forward pass. On a CPU, more than this no longer fits the cache.
 CPU_BATCH_PIECES = 512
 GPU_BATCH_PIECES = 16_384
+# int8 layers fit themselves to this text, so no user's text has a say in another's result.
+SAMPLE = (
+    "When the ferry docked on 4 May, its captain told reporters that she had never seen such fog. "
+    '"We could not find the harbour," she said, and laughed. Why had nobody warned them? The '
+    "council (which owns the boats) will meet next week, although Mr Ortega thinks it is too late."
+)
 
 
 def halved(states: Tensor) -> Tensor:
@@ -63,6 +69,7 @@ class Encoder(nn.Module):
         self.precision: Precision = "float32"
         self._trained_digest = ""
         self._unpadded = False
+        self._sample = tuple(tokenizer(SAMPLE, truncation=True, max_length=int(longest)).input_ids)
         self._padding = tokenizer.pad_token_id or 0
         self.transformer.requires_grad_(config.encoder_training == "full")
         if config.encoder_training == "lora":
@@ -93,10 +100,11 @@ class Encoder(nn.Module):
         elif on_cpu and packing_supported():
             kind = Int8Linear if precision == "int8" else PackedLinear
             self._unpadded = is_bert(self.transformer)
-            for layer in self.transformer.encoder.layer if self._unpadded else ():
-                layer.attention.self = PassageAttention(layer.attention.self)
-                replace_linears(layer, kind)  # now, so that one joined copy is held at a time
-            replace_linears(self.transformer, kind)
+            if self._unpadded:
+                unpad(self.transformer, kind, self._sample)
+            else:
+                replace_linears(self.transformer, kind)
+                self._encode([self._sample])
 
     @cached_property
     def _files_digest(self) -> str:

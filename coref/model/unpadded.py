@@ -4,12 +4,13 @@ Attention is computed for each passage alone and all else for each piece alone, 
 states do not depend on its neighbours.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from coref.model.linear import replace_linears
 from coref.text.segment import Pieces
 
 # These have BERT's layers, each of which reads nothing but the states of the one below.
@@ -40,22 +41,38 @@ class PassageAttention(nn.Module):
         return torch.cat(attended).flatten(1)
 
 
+def unpad(transformer: Any, kind: Callable[[nn.Linear], nn.Module], sample: Pieces) -> None:
+    """Give each layer ``PassageAttention`` and linear layers of a kind, and run it on a sample.
+
+    Going layer by layer, one joined copy of the weights is held at a time.
+    """
+    states = transformer.embeddings(torch.tensor([sample]))[0]
+    for layer in transformer.encoder.layer:
+        layer.attention.self = PassageAttention(layer.attention.self)
+        replace_linears(layer, kind)
+        states = _above(transformer, layer, states, [len(sample)])
+
+
 def unpadded_states(
     transformer: Any, passages: Sequence[Pieces], layers: Sequence[int]
 ) -> Sequence[Tensor]:
-    """Each passage's states, [pieces, layers, width]. Every layer needs ``PassageAttention``."""
+    """Each passage's states, [pieces, layers, width]. Call ``unpad`` first."""
     lengths = [len(passage) for passage in passages]
     states = torch.cat([transformer.embeddings(torch.tensor([p]))[0] for p in passages])
     kept = {0: states}
-    # GELU is done in place: fresh memory for the widest states would cost more than it does.
-    gelu = transformer.config.hidden_act == "gelu"
     for number, layer in enumerate(transformer.encoder.layer, 1):
-        states = _added(layer.attention.output, layer.attention.self(states, lengths), states)
-        activate = torch.ops.aten.gelu_ if gelu else layer.intermediate.intermediate_act_fn
-        states = _added(layer.output, activate(layer.intermediate.dense(states)), states)
+        states = _above(transformer, layer, states, lengths)
         if number in layers:
             kept[number] = states
     return torch.stack([kept[number] for number in layers], dim=1).split(lengths)
+
+
+def _above(transformer: Any, layer: Any, states: Tensor, lengths: Sequence[int]) -> Tensor:
+    states = _added(layer.attention.output, layer.attention.self(states, lengths), states)
+    # GELU is done in place: fresh memory for the widest states would cost more than it does.
+    gelu = transformer.config.hidden_act == "gelu"
+    activate = torch.ops.aten.gelu_ if gelu else layer.intermediate.intermediate_act_fn
+    return _added(layer.output, activate(layer.intermediate.dense(states)), states)
 
 
 def _added(block: Any, update: Tensor, states: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from coref.model.encoder import Encoder, halved
 from coref.text.segment import Pieces
 
 # Raise this when the same encoder, layers and precision would give other states.
-STATES_VERSION = 1
+STATES_VERSION = 2
 FILL_BATCH = 16
 
 

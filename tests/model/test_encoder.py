@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel
 from coref import InputError
 from coref.config import ModelConfig
 from coref.model.encoder import Encoder
-from coref.model.linear import PackedLinear, int8_supported, packing_supported
+from coref.model.linear import Int8Linear, PackedLinear, int8_supported, packing_supported
 from coref.model.unpadded import BERT_KINDS
 from coref.training.features import FeatureCache
 
@@ -19,6 +19,16 @@ PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]
 def encoder(folder, **changes):
     settings = {"encoder_training": "frozen", "max_segment_len": 64} | changes
     return Encoder(ModelConfig(encoder=str(folder), **settings)).eval()
+
+
+def encoder_of_kind(kind, tiny_encoder, tmp_path):
+    folder, shape = shutil.copytree(tiny_encoder, tmp_path / kind), {"hidden_size": 32}
+    shape |= {"num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
+    shape["vocab_size"] = AutoConfig.from_pretrained(tiny_encoder).vocab_size
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(kind, initializer_range=0.3, **shape)
+    AutoModel.from_config(config).save_pretrained(folder)
+    return folder
 
 
 def test_layers_above_the_last_one_used_are_not_built(tiny_encoder):
@@ -40,6 +50,31 @@ def test_int8_is_close_to_float32_and_blind_to_the_batch(tiny_encoder):
         assert 0 < (together - wanted).abs().max() < 0.01
 
 
+@pytest.mark.skipif(not int8_supported(), reason="this processor has no VNNI")
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize(("centre", "spread"), [(100, 1), (0, 100)])
+def test_one_large_input_does_not_drown_the_others_in_int8(bias, centre, spread):
+    torch.manual_seed(0)
+    plain, rows = torch.nn.Linear(256, 64, bias).requires_grad_(False), torch.randn(128, 256)
+    rows[:, 0] = centre + spread * rows[:, 0]
+    plain.weight[:, 0] /= 100
+    rounded = Int8Linear(plain)
+    rounded(rows[:64])
+    error = (rounded(rows[64:]) - plain(rows[64:])).std() / plain(rows).std()
+    assert error < 0.04  # about 0.2 with neither centring nor narrowing
+
+
+@pytest.mark.skipif(not int8_supported(), reason="this processor has no VNNI")
+@pytest.mark.parametrize("kind", ["bert", "electra"])
+def test_int8_is_blind_to_the_first_text_that_it_reads(tiny_encoder, tmp_path, kind):
+    folder = encoder_of_kind(kind, tiny_encoder, tmp_path)
+    fresh, used = encoder(folder), encoder(folder)
+    fresh.fix("int8")
+    used.fix("int8")
+    used(PASSAGES[1:])
+    assert torch.equal(fresh(PASSAGES[:1])[0], used(PASSAGES[:1])[0])
+
+
 @pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
 @pytest.mark.parametrize("bias", [True, False])
 def test_a_packed_layer_equals_the_plain_one_and_is_blind_to_the_batch(bias):
@@ -53,11 +88,7 @@ def test_a_packed_layer_equals_the_plain_one_and_is_blind_to_the_batch(bias):
 @pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
 @pytest.mark.parametrize("kind", [*BERT_KINDS, "electra"])
 def test_passages_end_to_end_get_the_states_that_transformers_gives(tiny_encoder, tmp_path, kind):
-    folder, shape = shutil.copytree(tiny_encoder, tmp_path / kind), {"hidden_size": 32}
-    shape |= {"num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 64}
-    torch.manual_seed(0)
-    config = AutoConfig.for_model(kind, vocab_size=50, initializer_range=0.3, **shape)
-    AutoModel.from_config(config).save_pretrained(folder)
+    folder = encoder_of_kind(kind, tiny_encoder, tmp_path)
     plain, fixed = (encoder(folder, encoder_layers=(2, 1)) for _ in range(2))
     fixed.fix("float32")
     passes = []
