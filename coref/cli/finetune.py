@@ -2,10 +2,11 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 from coref.cli.loading import add_model_option
 from coref.cli.train import add_training_options, labelled_splits, run_training
-from coref.model.settings import ModelSettings, model_folder
+from coref.model.settings import BUNDLED, SETTINGS_FILE, ModelSettings, model_folder
 
 RECIPE = {
     "num_epochs": 10,
@@ -24,8 +25,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_training_options(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def starting_folder(args: argparse.Namespace) -> Path:
+    """The model to tune. A resumed run uses its own copy of a bundled model, which an upgrade
+    may have replaced since the run began."""
     folder = model_folder(args.model)
+    if args.resume and folder.parent == BUNDLED and (args.out / SETTINGS_FILE).exists():
+        encoders = {ModelSettings.read(path).config.model.encoder for path in (folder, args.out)}
+        if len(encoders) == 1:
+            return Path(args.out)
+    return folder
+
+
+def run(args: argparse.Namespace) -> None:
+    folder = starting_folder(args)
     settings = ModelSettings.read(folder)
     train_documents, dev_documents = labelled_splits(args)
     sizes = [len(c) for document in train_documents for c in document.char_clusters or ()]

@@ -162,7 +162,7 @@ def _train(args: argparse.Namespace) -> None:
 
 def _tune_adapter(train: list[GapExample], dev: list[GapExample], args: argparse.Namespace) -> None:
     _refuse(args, "the adapter", "vectors")
-    folder = model_folder(args.model)
+    folder = finetune.starting_folder(args)
     settings = ModelSettings.read(folder)
     config = settings.config.updated(ADAPTER_RECIPE, folder).overridden(args.set)
 
@@ -176,7 +176,8 @@ def _tune_adapter(train: list[GapExample], dev: list[GapExample], args: argparse
         if progress.best["step"] == 0:
             print("Training did not help, so the weights are the starting ones.")
         # Three given spans say nothing of how sure to be in a whole document.
-        tuned = replace(ModelSettings.read(args.out), calibration=settings.calibration)
+        calibration = ModelSettings.read(model_folder(args.model)).calibration
+        tuned = replace(ModelSettings.read(args.out), calibration=calibration)
         tuned.write(args.out)
         warn_of_trained_rows(dev, tuned.gap_rows)
         resolver = load(args.out, device=args.device, parser=args.parser)

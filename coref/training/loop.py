@@ -8,6 +8,7 @@ import math
 import random
 import sys
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -20,7 +21,7 @@ from tqdm import tqdm
 
 from coref.config import Config
 from coref.document import Document
-from coref.errors import InputError
+from coref.errors import CorefWarning, InputError
 from coref.model.checkpoint import assign, read_tensors, write_tensors
 from coref.model.encoder import Encode
 from coref.model.network import Network
@@ -42,6 +43,7 @@ from coref.training.validation import validate
 from coref.windows import windows
 
 SAMPLE_DOCUMENTS = 32
+ADAPTER_SHAPE = ("encoder_training", "lora_rank", "lora_top_layers")
 
 
 def train(
@@ -113,7 +115,7 @@ class Trainer:
         self.network = Network(self.config.model).to(self._processes.device)
         self._weights = self.network.trained_weights()
         if start_from:
-            self._start_from(start_from / WEIGHTS_FILE)
+            self._start_from(start_from)
         encoder = self.network.encoder
         self._encode: Encode = encoder
         self._cache: FeatureCache | None = None
@@ -131,9 +133,15 @@ class Trainer:
             self._fit_standardiser()
         self.optimisers = Optimisers(learning, self.config.train, self._steps)
 
-    def _start_from(self, path: Path) -> None:
-        stored = read_tensors(path)[0]
-        if not any(name.startswith("encoder.") for name in stored):  # it was frozen until now
+    def _start_from(self, folder: Path) -> None:
+        stored = read_tensors(path := folder / WEIGHTS_FILE)[0]
+        before, now = ModelSettings.read(folder).config.model, self.config.model
+        changed = [key for key in ADAPTER_SHAPE if getattr(before, key) != getattr(now, key)]
+        if before.encoder_training == "lora" and changed:
+            loss = "so the starting model's adapters are dropped; leave it alone to keep them"
+            warnings.warn(f"{changed[0]} has changed, {loss}", CorefWarning, stacklevel=2)
+            stored = {name: w for name, w in stored.items() if not name.startswith("encoder.")}
+        if not any(name.startswith("encoder.") for name in stored):  # the pretrained encoder
             stored |= {name: w for name, w in self._weights.items() if name.startswith("encoder.")}
         assign(self._weights, stored, path)
 

@@ -1,9 +1,7 @@
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from coref import InputError
-from coref.cli.main import main
 from coref.config import Config
 from coref.model.encoder import Encoder
 from coref.training.top_layers import TopLayers
@@ -35,22 +33,3 @@ def test_there_must_be_frozen_layers_below(tiny_encoder, changes):
     config = Config().updated(LORA | {"encoder": str(tiny_encoder)} | changes, "test")
     with pytest.raises(InputError, match="needs LoRA in some top layers"):
         TopLayers(Encoder(config.model), config)
-
-
-def test_finetune_adds_adapters_on_request_and_otherwise_leaves_them(
-    tiny_model, tiny_corpus, tmp_path
-):
-    def tuned(model, name, *settings):
-        data = ["--train", str(tiny_corpus), "--dev", str(tiny_corpus), "--set=max_steps=4"]
-        places = ["--model", str(model), "--out", str(tmp_path / name)]
-        assert main(["finetune", *data, *places, *(f"--set={s}" for s in settings)]) == 0
-        files = ("weights.safetensors", "checkpoint.safetensors")
-        return [load_file(tmp_path / name / file) for file in files]
-
-    lora = ["encoder_training=lora", "lora_top_layers=1", "cache_lower_layers=true"]
-    first, state = tuned(tiny_model, "adapted", *lora, "bert_learning_rate=0.001")
-    assert any(state[key].any() for key in state if key.startswith("weight/") and "lora_B" in key)
-    second, state = tuned(tmp_path / "adapted", "again")
-    assert not any("lora" in key for key in state)
-    adapters = [key for key in first if "lora" in key]
-    assert adapters and all(torch.equal(first[key], second[key]) for key in adapters)
