@@ -14,9 +14,9 @@ from coref.errors import InputError
 from coref.model.linear import (
     Int8Linear,
     PackedLinear,
-    int8_supported,
     packing_supported,
     replace_linears,
+    weight_limit,
 )
 from coref.model.pretrained import load_tokenizer, load_transformer, locate
 from coref.model.unpadded import is_bert, unpad, unpadded_states
@@ -69,7 +69,7 @@ class Encoder(nn.Module):
         self.precision: Precision = "float32"
         self._trained_digest = ""
         self._unpadded = False
-        self._sample = tuple(tokenizer(SAMPLE, truncation=True, max_length=int(longest)).input_ids)
+        self.sample = tuple(tokenizer(SAMPLE, truncation=True, max_length=int(longest)).input_ids)
         self._padding = tokenizer.pad_token_id or 0
         self.transformer.requires_grad_(config.encoder_training == "full")
         if config.encoder_training == "lora":
@@ -86,9 +86,9 @@ class Encoder(nn.Module):
         """Freeze for good, computing in ``precision``; "auto" is the fastest for the device."""
         on_cpu = self.device.type == "cpu"
         if precision == "auto":
-            precision = ("int8" if int8_supported() else "float32") if on_cpu else "float16"
-        if precision == "int8" and not (on_cpu and int8_supported()):
-            raise InputError("int8 needs a processor with VNNI; use precision auto or float32")
+            precision = ("int8" if packing_supported() else "float32") if on_cpu else "float16"
+        if precision == "int8" and not (on_cpu and packing_supported()):
+            raise InputError("int8 needs a processor with AVX2; use precision auto or float32")
         if not self.frozen:
             self._trained_digest = _digest(p for p in self.parameters() if p.requires_grad)
         if hasattr(self.transformer, "merge_and_unload"):
@@ -101,10 +101,10 @@ class Encoder(nn.Module):
             kind = Int8Linear if precision == "int8" else PackedLinear
             self._unpadded = is_bert(self.transformer)
             if self._unpadded:
-                unpad(self.transformer, kind, self._sample)
+                unpad(self.transformer, kind, self.sample)
             else:
                 replace_linears(self.transformer, kind)
-                self._encode([self._sample])
+                self._encode([self.sample])
 
     @cached_property
     def _files_digest(self) -> str:
@@ -118,7 +118,8 @@ class Encoder(nn.Module):
     def fingerprint(self) -> str:
         """All that decides a frozen encoder's states, apart from the pieces themselves."""
         weights = self._files_digest + self._trained_digest
-        return f"{weights} {self.layers} {self.precision} {self.device.type}"
+        precision = f"int8/{weight_limit()}" if self.precision == "int8" else self.precision
+        return f"{weights} {self.layers} {precision} {self.device.type}"
 
     def forward(self, passages: Sequence[Pieces]) -> list[Tensor]:
         """Each passage's states, [pieces, layers, width]."""

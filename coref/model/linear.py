@@ -10,11 +10,10 @@ def packing_supported() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
 
 
-def int8_supported() -> bool:
-    """Without VNNI, eight-bit products are summed in 16 bits and can overflow."""
+def weight_limit() -> int:
+    """The largest int8 weight. Without VNNI, two products are summed in 16 bits, and must fit."""
     capabilities = torch.cpu.get_capabilities()
-    vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
-    return bool(vnni) and packing_supported()
+    return 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 64
 
 
 class PackedLinear(nn.Module):
@@ -57,7 +56,7 @@ class Int8Linear(nn.Module):
         weight = linear.weight.detach() * centres
         self._bias = weight.sum(dim=1) + (0 if linear.bias is None else linear.bias.detach())
         torch.mul(linear.weight.detach(), widths, out=weight)
-        self._scales = _steps(weight)[:, 0]
+        self._scales = _steps(weight, weight_limit())[:, 0]
         rounded = weight.div_(self._scales[:, None]).round_().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
@@ -81,10 +80,10 @@ class Int8Linear(nn.Module):
         return products.unflatten(0, inputs.shape[:-1])
 
 
-def _steps(rows: Tensor) -> Tensor:
-    """For each row, the step with which it fits a signed byte."""
+def _steps(rows: Tensor, limit: int = 127) -> Tensor:
+    """For each row, the step with which it lies within ``limit`` steps of zero."""
     largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
-    return largest.clamp_min(1e-12) / 127
+    return largest.clamp_min(1e-12) / limit
 
 
 def replace_linears(module: nn.Module, kind: Callable[[nn.Linear], nn.Module]) -> None:

@@ -12,6 +12,7 @@ from coref.model.encoder import Encoder
 from coref.model.unpadded import BERT_KINDS
 from coref.text.segment import Pieces
 from coref.training.features import FeatureCache
+from coref.training.int8 import TwoWayInt8Linear
 
 
 class TopLayers:
@@ -41,6 +42,12 @@ class TopLayers:
                 module.to(self._kind)  # or autocast would convert it for every passage
             if hasattr(module, "cast_input_dtype_enabled"):
                 module.cast_input_dtype_enabled = False
+        if lower.precision == "int8" and not self._kind:
+            for module in list(stack.modules()):
+                if hasattr(module, "base_layer"):  # a layer with an adapter
+                    module.base_layer = TwoWayInt8Linear(module.base_layer)
+            with torch.no_grad():
+                self([encoder.sample])
 
     def __call__(self, passages: Sequence[Pieces]) -> list[Tensor]:
         """Each passage's states, [pieces, layers, width]."""

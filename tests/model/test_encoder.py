@@ -9,11 +9,13 @@ from transformers import AutoConfig, AutoModel
 from coref import InputError
 from coref.config import ModelConfig
 from coref.model.encoder import Encoder
-from coref.model.linear import Int8Linear, PackedLinear, int8_supported, packing_supported
+from coref.model.linear import Int8Linear, PackedLinear, packing_supported
 from coref.model.unpadded import BERT_KINDS
 from coref.training.features import FeatureCache
+from coref.training.int8 import TwoWayInt8Linear
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]
+needs_avx2 = pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
 
 
 def encoder(folder, **changes):
@@ -41,7 +43,7 @@ def test_layers_above_the_last_one_used_are_not_built(tiny_encoder):
     assert torch.equal(encoder(tiny_encoder)(PASSAGES)[0][:, 0], whole(PASSAGES)[0][:, 2])
 
 
-@pytest.mark.skipif(not int8_supported(), reason="this processor has no VNNI")
+@needs_avx2
 def test_int8_is_close_to_float32_and_blind_to_the_batch(tiny_encoder):
     exact, rounded = encoder(tiny_encoder), encoder(tiny_encoder)
     rounded.fix("int8")
@@ -50,7 +52,7 @@ def test_int8_is_close_to_float32_and_blind_to_the_batch(tiny_encoder):
         assert 0 < (together - wanted).abs().max() < 0.01
 
 
-@pytest.mark.skipif(not int8_supported(), reason="this processor has no VNNI")
+@needs_avx2
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize(("centre", "spread"), [(100, 1), (0, 100)])
 def test_one_large_input_does_not_drown_the_others_in_int8(bias, centre, spread):
@@ -64,7 +66,29 @@ def test_one_large_input_does_not_drown_the_others_in_int8(bias, centre, spread)
     assert error < 0.04  # about 0.2 with neither centring nor narrowing
 
 
-@pytest.mark.skipif(not int8_supported(), reason="this processor has no VNNI")
+@needs_avx2
+@pytest.mark.parametrize("weight", [1.0, -1.0])
+def test_the_largest_int8_products_do_not_overflow(weight):
+    plain = torch.nn.Linear(256, 64, False).requires_grad_(False)
+    plain.weight.fill_(weight)
+    rounded, rows = Int8Linear(plain), torch.tensor([[-1.0], [0.0], [1.0]]).expand(3, 256)
+    torch.testing.assert_close(rounded(rows), plain(rows))
+
+
+@needs_avx2
+@pytest.mark.parametrize("size", [1e-7, 1e3])
+def test_gradients_of_any_size_pass_down_through_int8(size):
+    torch.manual_seed(0)
+    plain, rows = torch.nn.Linear(256, 64).requires_grad_(False), torch.randn(2, 32, 256)
+    given = size * torch.randn(2, 32, 64)
+    exact, rounded = (
+        torch.autograd.grad(layer(rows.requires_grad_()), rows, given)[0]
+        for layer in (plain, TwoWayInt8Linear(plain))
+    )
+    assert 0 < (rounded - exact).std() / exact.std() < 0.02
+
+
+@needs_avx2
 @pytest.mark.parametrize("kind", ["bert", "electra"])
 def test_int8_is_blind_to_the_first_text_that_it_reads(tiny_encoder, tmp_path, kind):
     folder = encoder_of_kind(kind, tiny_encoder, tmp_path)
@@ -75,7 +99,7 @@ def test_int8_is_blind_to_the_first_text_that_it_reads(tiny_encoder, tmp_path, k
     assert torch.equal(fresh(PASSAGES[:1])[0], used(PASSAGES[:1])[0])
 
 
-@pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
+@needs_avx2
 @pytest.mark.parametrize("bias", [True, False])
 def test_a_packed_layer_equals_the_plain_one_and_is_blind_to_the_batch(bias):
     torch.manual_seed(0)
@@ -85,7 +109,7 @@ def test_a_packed_layer_equals_the_plain_one_and_is_blind_to_the_batch(bias):
     assert torch.equal(packed(rows)[:1], packed(rows[:1]))
 
 
-@pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
+@needs_avx2
 @pytest.mark.parametrize("kind", [*BERT_KINDS, "electra"])
 def test_passages_end_to_end_get_the_states_that_transformers_gives(tiny_encoder, tmp_path, kind):
     folder = encoder_of_kind(kind, tiny_encoder, tmp_path)

@@ -73,6 +73,7 @@ def test_the_run_folder_records_the_run_and_keeps_the_best_model(tiny_model, tin
         ["encoder_training=full", "gradient_checkpointing=true", "span_unit=piece"],
         ["encoder_training=lora", "lora_top_layers=1", "gradient_checkpointing=true"],
         [*TOP_LAYER, "mixed_precision=bfloat16"],
+        [*TOP_LAYER, "precision=auto"],
         ["encoder_training=lora", "segmentation=overlap", "max_segment_len=16", "norm_penalty=0.1"],
         ["encoder_training=full", "mixed_precision=bfloat16", "span_unit=piece"],
         ["encoder_training=full", "mixed_precision=float16", "rgat=false"],
@@ -87,8 +88,11 @@ def test_each_way_of_training_moves_the_encoder_and_reloads(command, tmp_path, s
     assert coref.load(tmp_path)("Otto sold his piano.").text == "Otto sold his piano."
 
 
-def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(command, tmp_path, monkeypatch):
-    assert main(command(tmp_path / "unbroken", *NOISY)) == 0
+@pytest.mark.parametrize("changes", [[], [*TOP_LAYER, "precision=auto"]], ids=["full", "top"])
+def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(
+    command, tmp_path, monkeypatch, changes
+):
+    assert main(command(tmp_path / "unbroken", *NOISY, *changes)) == 0
     save_file, writes = checkpoint.save_file, []
 
     def fail_half_way(tensors, path, metadata):
@@ -101,7 +105,7 @@ def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(command, tmp_pat
     monkeypatch.setattr(checkpoint, "save_file", fail_half_way)
     statuses = []
     while 0 not in statuses and len(statuses) < 20:
-        statuses.append(main([*command(tmp_path / "broken", *NOISY), "--resume"]))
+        statuses.append(main([*command(tmp_path / "broken", *NOISY, *changes), "--resume"]))
     assert len(statuses) > 3 and statuses[-1] == 0
     assert_same_weights(tmp_path / "unbroken", tmp_path / "broken")
     assert [point.step for point in curve(tmp_path / "broken", "train/loss")] == list(range(1, 9))
