@@ -33,7 +33,7 @@ LINK_BIAS = 1.0
 class Recipe(NamedTuple):
     corpora: tuple[str, ...]
     download: str  # the encoder's size
-    adapted_on: tuple[str, ...] = ()  # the corpora of the second stage, which --adapt adds
+    adapted_on: tuple[str, ...] = ()  # the corpora of a second stage, which trains LoRA adapters
 
 
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
@@ -70,7 +70,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--corpora", type=Path, default=Path("corpora"))
     parser.add_argument("--work", type=Path, default=Path("runs/models"))
     parser.add_argument("--out", type=Path, help="default: over the bundled model")
-    parser.add_argument("--adapt", action="store_true", help="add LoRA in a second stage")
+    parser.add_argument(
+        "--adapt",
+        action=argparse.BooleanOptionalAction,
+        help="add LoRA in a second stage (default: if the bundled model has it)",
+    )
     args = parser.parse_args(argv)
     recipe, run, out = RECIPES[args.name], args.work / args.name, args.out or BUNDLED / args.name
     if args.adapt and not recipe.adapted_on:
@@ -85,7 +89,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     if status := train(["train", CONFIGS / f"{args.name}.toml"], recipe.corpora, run):
         return status
-    if args.adapt:
+    first_stage = ModelSettings.read(run).config.train
+    if recipe.adapted_on and args.adapt is not False:
         export_with_bias(run, frozen := args.work / f"{args.name}-frozen", {})
         changes = tomllib.loads((CONFIGS / f"{args.name}-adapted.toml").read_text("utf-8"))
         options = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
@@ -98,6 +103,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         "licence": "CC BY-SA 4.0",
     }
     export_with_bias(run, out, card)
+    # `coref finetune` starts from a model's training settings, and leaves the encoder as it is.
+    settings = ModelSettings.read(out)
+    replace(settings, config=replace(settings.config, train=first_stage)).write(out)
     confidence.main([str(dev), "--model", str(out), "--write", "--plot", str(run / "plot.png")])
 
     gold = list(read_documents([dev]))
