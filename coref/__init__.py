@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from coref.errors import CorefWarning, InputError
 
 if TYPE_CHECKING:
-    from coref.output.edits import Edit, Rewrite
-    from coref.output.resolution import Cluster, Mention, Resolution
     from coref.resolver import Resolver, load
+    from coref.result.edits import Edit, Rewrite
+    from coref.result.resolution import Cluster, Mention, Resolution
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,8 +29,8 @@ __all__ = [
 # Imported on first use, so that `import coref` costs nothing and never loads torch.
 _LAZY = {
     **dict.fromkeys(("Resolver", "load"), "coref.resolver"),
-    **dict.fromkeys(("Cluster", "Mention", "Resolution"), "coref.output.resolution"),
-    **dict.fromkeys(("Edit", "Rewrite"), "coref.output.edits"),
+    **dict.fromkeys(("Cluster", "Mention", "Resolution"), "coref.result.resolution"),
+    **dict.fromkeys(("Edit", "Rewrite"), "coref.result.edits"),
 }
 
 

@@ -18,8 +18,8 @@ from spacy.tokens import Doc, SpanGroup
 import coref
 
 if TYPE_CHECKING:
-    from coref.output.resolution import Cluster, Resolution
     from coref.resolver import Resolver
+    from coref.result.resolution import Cluster, Resolution
 
 VERSION = 1  # of a span group's attributes
 _KEY = re.compile(r"coref_clusters_\d+")
@@ -67,7 +67,7 @@ class Component:
     def __init__(
         self, model: str | None, options: dict[str, Any], min_probability: float, noun_phrases: bool
     ) -> None:
-        from coref.output.resolution import checked_probability
+        from coref.result.resolution import checked_probability
 
         self.model = model
         self.options = options
@@ -158,7 +158,7 @@ def _groups(doc: Doc) -> Iterator[SpanGroup]:
 
 
 def _clusters(doc: Doc) -> "tuple[Cluster, ...]":
-    from coref.output.resolution import Cluster, Mention
+    from coref.result.resolution import Cluster, Mention
 
     return tuple(
         Cluster(

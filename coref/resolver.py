@@ -7,21 +7,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from coref.config import Precision
 from coref.document import Document
 from coref.errors import InputError
-from coref.files import replacing
+from coref.io.writing import replacing
+from coref.linking.decoding import Decoded, decode
+from coref.linking.windows import link_documents
 from coref.model.antecedents import AntecedentScores
 from coref.model.checkpoint import load_network
-from coref.model.encoder import Encode, Encoder
+from coref.model.devices import choose_device
+from coref.model.encoder.encoder import Encode, Encoder
 from coref.model.given import rank_given
-from coref.model.network import choose_device
-from coref.model.settings import WEIGHTS_FILE, ModelSettings, model_folder
-from coref.output.decoding import Decoded, decode
-from coref.output.resolution import Resolution, checked_probability
+from coref.result.resolution import Resolution, checked_probability
+from coref.settings.config import Precision
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 from coref.text.given import Text, as_document
 from coref.text.parse import Parser
-from coref.windows import link_documents
 
 BATCH_WORDS = 4000
 BATCH_DOCUMENTS = 256

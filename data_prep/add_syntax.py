@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from coref.cli.main import guarded
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
-from coref.files import open_output
 from coref.formats import input_files, read_documents, write_documents
+from coref.io.exits import guarded
+from coref.io.writing import open_output
 from coref.text.parse import Parser
 
 

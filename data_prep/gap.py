@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from coref.cli.main import guarded
-from coref.formats.gap import read_examples
+from coref.gap.rows import read_examples
+from coref.io.exits import guarded
 from data_prep.splits import add_output_options, write_splits
 
 # Each split's file, as the corpus's authors use them.

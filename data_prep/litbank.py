@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.document import Document
 from coref.errors import InputError
 from coref.formats import input_files, read_documents
-from coref.formats.decoding import read_text
+from coref.io.exits import guarded
+from coref.io.reading import read_text
 from data_prep.splits import add_output_options, write_splits
 
 SPLITS = ("train", "dev", "test")

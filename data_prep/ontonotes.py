@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
 from coref.formats import ReadOptions, input_files, read_documents
+from coref.io.exits import guarded
 from data_prep.skeleton import PLACEHOLDER, annotations_folder, assemble
 from data_prep.splits import add_output_options, write_splits
 

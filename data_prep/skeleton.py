@@ -11,7 +11,7 @@ from pathlib import Path
 from coref.document import Document
 from coref.errors import InputError
 from coref.formats import ReadOptions, conll2012, read_documents
-from coref.formats.decoding import read_text
+from coref.io.reading import read_text
 
 PLACEHOLDER = "[WORD]"
 _EMPTY_TREE = "nullp"  # the task's word for a sentence that was all disfluency

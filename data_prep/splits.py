@@ -13,8 +13,8 @@ from tqdm import tqdm
 
 from coref.document import Document
 from coref.errors import InputError
-from coref.files import open_output
 from coref.formats import OUTPUT_FORMATS, WORD_FORMATS, format_document
+from coref.io.writing import open_output
 from coref.text.parse import Parser
 
 

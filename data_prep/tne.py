@@ -7,10 +7,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.document import Document, Span
 from coref.errors import InputError
 from coref.formats import read_documents
+from coref.io.exits import guarded
 from data_prep.splits import add_output_options, write_splits
 
 SPLITS = ("train", "dev")

@@ -12,11 +12,11 @@ from math import lcm
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from coref.cli.main import guarded
 from coref.cli.reading import add_reading_options, reading_options
 from coref.cli.score import add_matching_options, scoring_options
 from coref.errors import InputError
 from coref.formats import read_documents
+from coref.io.exits import guarded
 from coref.scoring import Report, Scores, bootstrap, score_documents
 from coref.scoring.bootstrap import SAMPLES, Interval
 from coref.scoring.report import columns

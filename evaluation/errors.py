@@ -9,17 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from coref.cli.main import guarded
 from coref.cli.reading import add_reading_options, reading_options
 from coref.cli.score import add_matching_options, scoring_options
 from coref.document import Document, Span
 from coref.formats import read_documents
-from coref.output.naming import mention_kind, with_words
+from coref.io.exits import guarded
 from coref.scoring import ScoreOptions
 from coref.scoring.assignment import best_pairs
 from coref.scoring.heads import head_word
 from coref.scoring.matching import Matched, match_documents
 from coref.scoring.report import columns
+from coref.text.english.phrases import mention_kind
+from coref.text.english.words import with_words
 
 KEY_MENTION = "key mention"  # no error: what the counts of errors are to be read against
 KINDS = ("missed mention", "extra mention", "wrong boundary", "split entity", "merged entity")

@@ -15,18 +15,18 @@ from pathlib import Path
 from tqdm import tqdm
 
 from coref.cli.loading import add_loading_options, load_resolver
-from coref.cli.main import guarded
 from coref.cli.reading import add_reading_options, reading_options
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
-from coref.files import open_output, write_text
 from coref.formats import ReadOptions, read_documents, write_documents
-from coref.model.settings import DEFAULT_MODEL
+from coref.io.exits import guarded
+from coref.io.writing import open_output, write_text
 from coref.scoring import Report, ScoreOptions, score_documents
 from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.matching import match_documents
 from coref.scoring.pairing import document_error
 from coref.scoring.reference import REFERENCE_METRICS
+from coref.settings.locating import DEFAULT_MODEL
 from evaluation.perl_scorer import disagreements, find_scorer, run_scorer
 from evaluation.tables import LAYOUTS
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.errors import InputError
-from coref.files import open_output
+from coref.io.exits import guarded
+from coref.io.writing import open_output
 from coref.scoring import Scores
 from coref.scoring.counts import CONLL_METRICS, METRICS
 from coref.scoring.report import scores_from_json

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.document import Document
 from coref.formats import read_documents
-from coref.formats.toml import read_config
+from coref.io.exits import guarded
 from coref.scoring import Report
+from coref.settings.presets import read_config
 from coref.text.parse import Parser
 from coref.training.corpus import prepare
 from data_prep.gum import split_files

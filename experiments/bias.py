@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coref.cli.loading import add_loading_options, load_resolver
-from coref.cli.main import guarded
 from coref.document import Document, Source, Span
 from coref.errors import InputError
 from coref.formats import read_documents
-from coref.formats.decoding import read_text
-from coref.formats.gap import GapExample
+from coref.gap.rows import GapExample
+from coref.io.exits import guarded
+from coref.io.reading import read_text
 from coref.scoring import score_documents
 
 if TYPE_CHECKING:

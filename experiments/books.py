@@ -17,13 +17,13 @@ from itertools import groupby
 from pathlib import Path
 
 from coref.cli.loading import add_loading_options, load_resolver
-from coref.cli.main import guarded
 from coref.document import Document, Span
 from coref.formats import read_documents
-from coref.model.settings import ModelSettings
-from coref.output.lexicon import TITLES, folded
-from coref.output.naming import tag
+from coref.io.exits import guarded
 from coref.scoring import score_documents
+from coref.settings.model_folder import ModelSettings
+from coref.text.english.lexicon import TITLES, folded
+from coref.text.english.words import tag
 
 NAMES = 10
 # A cluster holds a name when it has this many of its uses.

@@ -16,16 +16,17 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from coref.cli.loading import add_loading_options, load_resolver
-from coref.cli.main import guarded
 from coref.document import Document, Span
 from coref.formats import read_documents
-from coref.model.settings import ModelSettings, model_folder
-from coref.output.confidence import probability
-from coref.output.decoding import Decoded
-from coref.output.edits import Edit
-from coref.output.naming import analyse, short_name
-from coref.output.resolution import Resolution
+from coref.io.exits import guarded
+from coref.linking.confidence import probability
+from coref.linking.decoding import Decoded
+from coref.result.edits import Edit
+from coref.result.resolution import Resolution
 from coref.scoring import ScoreOptions, score_documents
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import ModelSettings
+from coref.text.english.phrases import analyse, short_name
 from coref.training.calibration import examples, fit_calibration
 from coref.training.corpus import require_labels
 

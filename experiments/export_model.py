@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.errors import InputError
-from coref.model.checkpoint import read_tensors, write_tensors
-from coref.model.settings import WEIGHTS_FILE, ModelSettings
+from coref.io.exits import guarded
+from coref.io.tensors import read_tensors, write_tensors
+from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 
 
 def export(run: Path, out: Path, card: Mapping[str, str]) -> None:

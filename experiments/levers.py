@@ -14,10 +14,10 @@ from random import Random
 from typing import Any
 
 import coref
-from coref.cli.main import guarded
 from coref.document import Document
 from coref.formats import read_documents
-from coref.formats.toml import read_config
+from coref.io.exits import guarded
+from coref.settings.presets import read_config
 from coref.text.parse import Parser
 from data_prep import tne
 from experiments.rebuild import CONFIGS, prepared

@@ -15,9 +15,9 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from spacy.training.converters import conllu_to_docs
 
-from coref.cli.main import guarded
 from coref.document import Document, Span
 from coref.formats import read_documents
+from coref.io.exits import guarded
 from coref.text.parse import BUNDLED_PARSER, Parser
 from data_prep.gum import split_files
 

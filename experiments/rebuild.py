@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import coref
-from coref.cli.main import guarded
 from coref.cli.main import main as command
 from coref.formats import read_documents
-from coref.model.settings import BUNDLED, ModelSettings
+from coref.io.exits import guarded
 from coref.scoring import score_documents
+from coref.settings.locating import BUNDLED
+from coref.settings.model_folder import ModelSettings
 from data_prep import gap, gum, litbank
 from experiments import confidence
 from experiments.export_model import export

@@ -18,10 +18,10 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from coref.cli.main import guarded
 from coref.document import Document, Span
 from coref.errors import InputError
 from coref.formats import ReadOptions, read_documents
+from coref.io.exits import guarded
 from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.report import columns, scores_from_json
 from evaluation.official import write_conll

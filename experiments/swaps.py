@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from coref.document import Document
-from coref.gap.gender import opposite_word, reworded
+from coref.gap.published.gender import opposite_word, reworded
 
 PRONOUNS = ({"he", "him", "his"}, {"she", "her", "hers"})
 TITLES = {"Mr", "Mrs", "Ms", "Miss", "Dr", "Sir", "Lady", "Lord", "King", "Queen", "President"}

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from coref.config import Config
 from coref.document import Document
-from coref.files import write_text
+from coref.io.writing import write_text
 from coref.model.checkpoint import load_network
-from coref.model.settings import ModelSettings
+from coref.model.encoder.states import FeatureCache
 from coref.scoring import Report
-from coref.training.features import FeatureCache
+from coref.settings.config import Config
+from coref.settings.model_folder import ModelSettings
 from coref.training.loop import train
 from coref.training.processes import join_processes
 from coref.training.validation import validate

@@ -5,9 +5,10 @@ import torch
 from safetensors.torch import load_file
 
 import coref
-from coref.config import ASSETS
-from coref.model.pretrained import locate
-from coref.model.settings import WEIGHTS_FILE, ModelSettings, bundled_names, model_folder
+from coref.model.encoder.pretrained import locate
+from coref.settings.config import ASSETS
+from coref.settings.locating import bundled_names, model_folder
+from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 
 
 def megabytes(folder):

@@ -1,8 +1,8 @@
 import pytest
 
 from coref import InputError
-from coref.config import Config
-from coref.formats.toml import preset_names, read_config
+from coref.settings.config import Config
+from coref.settings.presets import preset_names, read_config
 
 
 @pytest.mark.parametrize(

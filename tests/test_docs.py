@@ -10,8 +10,8 @@ import pytest
 
 import coref
 from coref.cli.main import COMMANDS, build_parser, main
-from coref.config import Config
-from coref.model import settings
+from coref.settings import locating
+from coref.settings.config import Config
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -35,9 +35,9 @@ def commands(page, opening):
 def checkout(tiny_model, tmp_path, monkeypatch):
     """A working folder in which every bundled name means the tiny model."""
     (bundled := tmp_path / "bundled").mkdir()
-    for name in settings.bundled_names():
+    for name in locating.bundled_names():
         (bundled / name).symlink_to(tiny_model)
-    monkeypatch.setattr(settings, "BUNDLED", bundled)
+    monkeypatch.setattr(locating, "BUNDLED", bundled)
     for folder in ("examples", "tests"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -8,29 +9,40 @@ import pytest
 from coref.cli.main import COMMANDS
 
 PACKAGE = Path(__file__).parent.parent / "coref"
-# A part imports only from its own line and earlier ones.
-ORDER = [
-    "errors files document setting_values config",
-    "formats scoring text output",
-    "model",
-    "windows",
-    "resolver",
-    "training component batch",
-    "gap",
-    "cli __init__ __main__",
-]
-LEVELS = {part: level for level, line in enumerate(ORDER) for part in line.split()}
+# A part imports only from itself and from earlier ones.
+PARTS = """errors document io settings scoring formats text model result linking rewriting entities
+views resolver output training component batch server gap cli __init__ __main__"""
+# The result's methods call on later stages, so they alone may defer an import to break the order.
+DEFERS = "coref.result.resolution"
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
+
+
+def imports(module):
+    """The package's modules that one imports, also in functions and for type checking."""
+    tree = ast.parse(MODULES[module].read_text("utf-8"))
+    found = set()
+    for node in tree.body if module == DEFERS else ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            inner = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in MODULES else node.module for name in inner}
+    return found & MODULES.keys() - {"coref"}  # which is lazy, and gives only the version
 
 
 def test_imports_point_only_to_earlier_parts():
-    backwards = []
-    for path in PACKAGE.rglob("*.py"):
-        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            module = getattr(node, "module", None) or ""
-            if module.startswith("coref.") and LEVELS[module.split(".")[1]] > LEVELS[part]:
-                backwards.append(f"{path.name} imports {module}")
-    assert not backwards
+    def level(module):
+        return PARTS.split().index([*module.split("."), "__init__"][1])
+
+    assert not [(a, b) for a in MODULES for b in imports(a) if level(b) > level(a)]
+
+
+def test_imports_form_no_circle():
+    graph = {module: imports(module) for module in MODULES}
+    assert set(TopologicalSorter(graph).static_order()) == set(MODULES)  # or a CycleError
 
 
 LIGHT = """

@@ -9,13 +9,8 @@ from typing import Any
 
 from coref import __version__
 from coref.batch.rendering import Rendering
-from coref.model.settings import (
-    SETTINGS_FILE,
-    WEIGHTS_FILE,
-    ModelSettings,
-    is_bundled,
-    model_folder,
-)
+from coref.settings.locating import is_bundled, model_folder
+from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 
 from coref.batch.work import Record, digest_of
 from coref.errors import CorefWarning, InputError
-from coref.model.settings import check_version
+from coref.io.versions import check_version
 
 VERSION = 1
 _AFRESH = "or leave out --resume to start again"

@@ -6,10 +6,10 @@ from html import escape
 from coref.document import Document
 from coref.errors import InputError
 from coref.formats import OUTPUT_FORMATS, format_document
-from coref.formats.json_records import dump_line
-from coref.output import html
-from coref.output.listing import format_listing
-from coref.output.resolution import Resolution
+from coref.io.json_records import dump_line
+from coref.result.resolution import Resolution
+from coref.views import html
+from coref.views.listing import format_listing
 
 FORMATS = ("listing", *OUTPUT_FORMATS, "resolved", "html")
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from coref.batch.job import Job
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
-from coref.formats.language import warn_unless_english
+from coref.text.language import warn_unless_english
 
 if TYPE_CHECKING:
     from coref.resolver import Resolver

@@ -9,9 +9,9 @@ from pathlib import Path
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
 from coref.document import Document
 from coref.errors import CorefWarning
-from coref.files import open_output
 from coref.formats import OUTPUT_FORMATS, WORD_FORMATS, input_files, read_documents, write_documents
 from coref.formats.jsonlines import has_unread_predictions
+from coref.io.writing import open_output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

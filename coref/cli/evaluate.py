@@ -10,8 +10,8 @@ from coref.cli.loading import add_loading_options, load_resolver
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
 from coref.cli.score import add_scoring_options, print_report, scoring_options
 from coref.document import Document
-from coref.files import open_output
 from coref.formats import input_files, read_documents, write_documents
+from coref.io.writing import open_output
 from coref.scoring import score_documents
 from coref.training.corpus import require_labels
 

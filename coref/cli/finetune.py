@@ -6,7 +6,8 @@ from pathlib import Path
 
 from coref.cli.loading import add_model_option
 from coref.cli.train import add_training_options, labelled_splits, run_training
-from coref.model.settings import BUNDLED, SETTINGS_FILE, ModelSettings, model_folder
+from coref.settings.locating import BUNDLED, model_folder
+from coref.settings.model_folder import SETTINGS_FILE, ModelSettings
 
 RECIPE = {
     "num_epochs": 10,

@@ -16,14 +16,15 @@ from coref.cli.loading import (
 )
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
 from coref.errors import CorefWarning, InputError
-from coref.files import open_output
 from coref.formats import input_files
-from coref.formats.gap import GapExample, read_examples
-from coref.formats.gap_answers import Answer, read_answers, write_answers
+from coref.gap.answers import Answer, read_answers, write_answers
 from coref.gap.exposure import warn_of_trained_rows
-from coref.gap.recipes import CLASSIFIER_FILE, SYSTEMS, Recipe, parse_assignments
-from coref.model.settings import ModelSettings, model_folder
-from coref.scoring.gap import gender, score_answers, shown
+from coref.gap.published.recipes import CLASSIFIER_FILE, SYSTEMS, Recipe, parse_assignments
+from coref.gap.rows import GapExample, read_examples
+from coref.gap.scorecard import gender, score_answers, shown
+from coref.io.writing import open_output
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import ModelSettings
 
 RULE_NAMES = ("nearest", "parallelism")
 ADAPTER_RECIPE = finetune.RECIPE | {"num_epochs": 5, "documents_per_step": 8}
@@ -131,14 +132,14 @@ def _answers(examples: Sequence[GapExample], args: argparse.Namespace) -> Iterat
     if args.mode == "clusters":
         raise InputError(f"--mode clusters needs a document model; {args.model} only picks a name")
     _refuse(args, args.model, "scheme", "singletons")
-    from coref.gap.baselines.rules import rule_answers
-    from coref.gap.parsed import RowParser
+    from coref.gap.published.parsed import RowParser
+    from coref.gap.published.systems.rules import rule_answers
 
     if folder is None:
         _refuse(args, args.model, "vectors", "precision")
         return rule_answers(args.model, examples, RowParser(args.parser))
-    from coref.gap.classifier import Classifier
-    from coref.model.network import choose_device
+    from coref.gap.published.classifier import Classifier
+    from coref.model.devices import choose_device
 
     changes = {key: value for key in ("vectors", "precision") if (value := getattr(args, key))}
     classifier = Classifier.load(folder, choose_device(args.device), changes)
@@ -190,9 +191,9 @@ def _train_system(train: list[GapExample], dev: list[GapExample], args: argparse
     if args.vectors:
         recipe = recipe.updated({"vectors": args.vectors}, "--vectors")
 
-    from coref.gap.parsed import RowParser
-    from coref.gap.train import train_classifier
-    from coref.model.network import choose_device
+    from coref.gap.published.parsed import RowParser
+    from coref.gap.published.train import train_classifier
+    from coref.model.devices import choose_device
 
     device, parse = choose_device(args.device), RowParser(args.parser)
     classifier = train_classifier(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any, get_args
 
-from coref.config import Precision
-from coref.model.settings import DEFAULT_MODEL, ModelSettings, model_folder
+from coref.settings.config import Precision
+from coref.settings.locating import DEFAULT_MODEL, model_folder
+from coref.settings.model_folder import ModelSettings
 
 if TYPE_CHECKING:
     from coref.resolver import Resolver

@@ -2,7 +2,8 @@
 
 import argparse
 
-from coref.model.settings import DEFAULT_MODEL, ModelSettings, bundled_names, model_folder
+from coref.settings.locating import DEFAULT_MODEL, bundled_names, model_folder
+from coref.settings.model_folder import ModelSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from coref.errors import InputError
-from coref.formats.options import DEFAULTS, INPUT_FORMATS, LIMITS, ReadOptions, flag
+from coref.io.options import DEFAULTS, INPUT_FORMATS, LIMITS, ReadOptions, flag
 
 _MULTIPLES = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 

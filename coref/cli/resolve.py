@@ -17,11 +17,12 @@ from coref.cli.overwriting import is_standard_output, protect_input
 from coref.cli.reading import add_reading_options, reading_options
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
-from coref.files import open_output
 from coref.formats import input_files, read_records
-from coref.model.settings import ModelSettings, model_folder
-from coref.output.listing import wants_colour
-from coref.output.resolution import checked_probability
+from coref.io.writing import open_output
+from coref.result.resolution import checked_probability
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import ModelSettings
+from coref.views.listing import wants_colour
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

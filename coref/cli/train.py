@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from coref.cli.loading import add_runtime_options
 from coref.cli.reading import add_reading_options, reading_options
 from coref.document import Document
-from coref.formats import gap
-from coref.formats.toml import preset_names, read_config
-from coref.model.settings import ModelSettings
+from coref.gap import rows as gap
+from coref.settings.model_folder import ModelSettings
+from coref.settings.presets import preset_names, read_config
 from coref.training.corpus import prepare, require_labels
 
 if TYPE_CHECKING:

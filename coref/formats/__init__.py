@@ -9,10 +9,10 @@ from typing import TextIO
 from coref.document import Document, Source
 from coref.errors import InputError
 from coref.formats import conll2012, jsonl, jsonlines
-from coref.formats.decoding import TextInput, open_text
 from coref.formats.detection import detect_format
-from coref.formats.json_records import read_objects
-from coref.formats.options import DEFAULTS, INPUT_FORMATS, OUTPUT_FORMATS, ReadOptions
+from coref.io.json_records import read_objects
+from coref.io.options import DEFAULTS, INPUT_FORMATS, OUTPUT_FORMATS, ReadOptions
+from coref.io.reading import TextInput, open_text
 
 __all__ = [
     "INPUT_FORMATS",

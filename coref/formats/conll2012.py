@@ -12,7 +12,7 @@ from coref.document import Clusters, Document, Source, Span, Turn
 from coref.errors import CorefWarning, InputError
 from coref.formats.brackets import brackets_by_word
 from coref.formats.conventions import ESCAPES, NO_WORD, genre_of, sentences_of
-from coref.formats.decoding import TextInput
+from coref.io.reading import TextInput
 
 _BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
 _END = re.compile(r"\s*#\s*end\s+document\b", re.IGNORECASE)

@@ -17,8 +17,8 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, pa
 from coref.document import Clusters, Document, Source, Span, Syntax, Turn
 from coref.errors import CorefWarning, InputError
 from coref.formats.conventions import NO_WORD, genre_of, sentences_of
-from coref.formats.decoding import Line, TextInput, UnreadableLine
 from coref.formats.entities import DEFAULT_ENTITY_FIELDS, EntityReader, entity_values
+from coref.io.reading import Line, TextInput, UnreadableLine
 
 _NEWDOC = re.compile(r"#\s*newdoc\b")
 # Ids, not blank lines, divide sentences: editors add blank lines and spreadsheets drop them.

@@ -10,7 +10,7 @@ from typing import Any
 
 from coref.document import Document, Source, Span, Syntax, Turn
 from coref.errors import InputError
-from coref.formats.json_records import (
+from coref.io.json_records import (
     JsonObject,
     as_list,
     as_span,

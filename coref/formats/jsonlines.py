@@ -7,7 +7,7 @@ from typing import Any
 from coref.document import Clusters, Document, Source, Span
 from coref.errors import InputError
 from coref.formats.conventions import ESCAPES, genre_of, sentences_of
-from coref.formats.json_records import JsonObject, as_list, as_span, as_strings, dump_line, shown
+from coref.io.json_records import JsonObject, as_list, as_span, as_strings, dump_line, shown
 
 # Keys whose offsets or shape hold only within this format.
 _OWN_KEYS = frozenset(

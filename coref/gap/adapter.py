@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import torch
 
 from coref.document import Document, Span
-from coref.formats.gap import GapExample
-from coref.formats.gap_answers import Answer
+from coref.gap.answers import Answer
+from coref.gap.rows import GapExample
 from coref.model.antecedents import AntecedentScores
 from coref.resolver import Resolver
 

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Collection, Sequence
 
 from coref.errors import CorefWarning
-from coref.formats.gap import GapExample, text_digest
+from coref.gap.rows import GapExample, text_digest
 
 
 def warn_of_trained_rows(examples: Sequence[GapExample], digests: Collection[str]) -> int:

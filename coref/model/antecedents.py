@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from coref.config import ModelConfig
 from coref.model.dropout import Dropout
 from coref.model.spans import Mentions
+from coref.settings.config import ModelConfig
 
 DISTANCE_EDGES = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # buckets 0, 1, 2, 3, 4, 5-7, ..., 64+
 # Words between two spans. The first bucket is for a span that lies inside its antecedent.

@@ -7,8 +7,8 @@ import torch
 
 from coref.document import Document
 from coref.model.antecedents import AntecedentScores
-from coref.model.encoder import Encode
-from coref.model.inputs import Inputs
+from coref.model.encoder.encoder import Encode
+from coref.model.inputs.builder import Inputs
 from coref.model.network import Network
 
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from coref.config import ModelConfig
 from coref.document import Document
-from coref.errors import InputError
 from coref.model.antecedents import AntecedentScorer, AntecedentScores
-from coref.model.encoder import Encoder
-from coref.model.inputs import InputBuilder, Inputs
+from coref.model.encoder.encoder import Encoder
+from coref.model.inputs.builder import InputBuilder, Inputs
 from coref.model.spans import Mentions, SpanScorer
 from coref.model.tokens import TokenEmbedder
+from coref.settings.config import ModelConfig
 
 INITIAL_DEVIATION = 0.02
 
@@ -60,17 +59,3 @@ class Network(nn.Module):
             nn.init.trunc_normal_(module.weight, std=deviation, a=-2 * deviation, b=2 * deviation)
         if isinstance(module, nn.Linear) and module.bias is not None:
             nn.init.zeros_(module.bias)
-
-
-def choose_device(name: str | None) -> torch.device:
-    """The named device, or a CUDA GPU if there is one, ready for use."""
-    # If two threads share MKL's first call of a function, one can get a less exact kernel
-    # (pytorch/pytorch#188792), and the run cannot be repeated.
-    torch.ones(1).tanh().exp().log().sqrt()
-    try:
-        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"cannot use the device {name!r}: {cause}") from None
-    return device

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from coref.config import ModelConfig
 from coref.model.dropout import Dropout
-from coref.model.inputs import Inputs
+from coref.model.inputs.builder import Inputs
+from coref.model.inputs.span_features import SYNTAX_BUCKETS, SYNTAX_SLOTS
 from coref.model.pruning import prune
 from coref.model.tokens import span_members
-from coref.text.span_features import SYNTAX_BUCKETS, SYNTAX_SLOTS
+from coref.settings.config import ModelConfig
 
 # Smaller attention weights would underflow into subnormal numbers, which are very slow on a CPU.
 LEAST_LOG_WEIGHT = -30.0

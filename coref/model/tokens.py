@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from coref.config import ModelConfig
 from coref.model.dropout import Dropout
-from coref.model.inputs import Inputs
+from coref.model.inputs.builder import Inputs
 from coref.model.rgat import RGAT
+from coref.settings.config import ModelConfig
 
 
 class LayerMix(nn.Module):

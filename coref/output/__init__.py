@@ -1,0 +1,1 @@
+"""Only the paths by which stored pickles name their classes."""

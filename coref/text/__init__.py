@@ -1,0 +1,1 @@
+"""From characters to words, sentences and trees."""

@@ -14,9 +14,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coref.config import ASSETS
 from coref.document import Document, Span, Syntax
 from coref.errors import InputError
+from coref.settings.config import ASSETS
 from coref.text.spelling import plain_spelling
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Fitting the logistic model of coref.output.confidence on labelled documents."""
+"""Fitting the logistic model of coref.linking.confidence on labelled documents."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from coref.document import Clusters, Document, Span
-from coref.output.confidence import FEATURES, UNCALIBRATED, Evidence
-from coref.output.decoding import Decoded
+from coref.linking.decoding import Decoded
+from coref.settings.calibration import FEATURES, UNCALIBRATED, Evidence
 
 FEWEST_EXAMPLES = 200
 PENALTY = 10.0

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from coref.config import ModelConfig
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
-from coref.output.naming import sentence_of
+from coref.settings.config import ModelConfig
+from coref.text.english.words import sentence_of
 from coref.text.parse import Parser
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from coref.model.linear import Int8Linear
+from coref.model.encoder.linear import Int8Linear
 
 
 class TwoWayInt8Linear(nn.Module):

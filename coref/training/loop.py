@@ -19,16 +19,18 @@ from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from coref.config import Config
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
-from coref.model.checkpoint import assign, read_tensors, write_tensors
-from coref.model.encoder import Encode
+from coref.io.tensors import read_tensors, write_tensors
+from coref.linking.windows import windows
+from coref.model.checkpoint import assign
+from coref.model.encoder.encoder import Encode
+from coref.model.encoder.states import FeatureCache
+from coref.model.inputs.segments import Pieces
 from coref.model.network import Network
-from coref.model.settings import WEIGHTS_FILE, ModelSettings
-from coref.text.segment import Pieces
+from coref.settings.config import Config
+from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 from coref.training.corpus import content_hash
-from coref.training.features import FeatureCache
 from coref.training.loss import (
     ignore_negligible_gradients,
     marginal_loss,
@@ -40,7 +42,6 @@ from coref.training.processes import Processes
 from coref.training.run_folder import Progress, RunFolder
 from coref.training.top_layers import TopLayers
 from coref.training.validation import validate
-from coref.windows import windows
 
 SAMPLE_DOCUMENTS = 32
 ADAPTER_SHAPE = ("encoder_training", "lora_rank", "lora_top_layers")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor
 
-from coref.config import TrainConfig
+from coref.settings.config import TrainConfig
 
 
 class Optimisers:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
-from coref.model.network import choose_device
+from coref.model.devices import choose_device
 
 Item = TypeVar("Item")
 

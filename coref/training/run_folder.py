@@ -11,11 +11,12 @@ from typing import Any
 from torch import Tensor
 
 from coref import __version__
-from coref.config import Config
 from coref.errors import InputError
-from coref.files import write_text
-from coref.model.checkpoint import read_tensors, write_tensors
-from coref.model.settings import SETTINGS_FILE, WEIGHTS_FILE, check_version
+from coref.io.tensors import read_tensors, write_tensors
+from coref.io.versions import check_version
+from coref.io.writing import write_text
+from coref.settings.config import Config
+from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE
 
 FORMAT_VERSION = 1
 RECORD_FILE = "run.json"

@@ -6,12 +6,12 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from coref.config import Config
 from coref.errors import InputError
-from coref.model.encoder import Encoder
-from coref.model.unpadded import BERT_KINDS
-from coref.text.segment import Pieces
-from coref.training.features import FeatureCache
+from coref.model.encoder.encoder import Encoder
+from coref.model.encoder.states import FeatureCache
+from coref.model.encoder.unpadded import BERT_KINDS
+from coref.model.inputs.segments import Pieces
+from coref.settings.config import Config
 from coref.training.int8 import TwoWayInt8Linear
 
 

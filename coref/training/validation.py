@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from coref.config import PredictConfig
 from coref.document import Document
-from coref.model.encoder import Encode
+from coref.linking.decoding import Decoded, decode
+from coref.linking.windows import link_documents
+from coref.model.encoder.encoder import Encode
 from coref.model.network import Network
-from coref.output.decoding import Decoded, decode
 from coref.scoring import Report, score_documents
+from coref.settings.config import PredictConfig
 from coref.training.calibration import examples, fit_calibration
 from coref.training.processes import Processes
-from coref.windows import link_documents
 
 
 @dataclass(frozen=True)

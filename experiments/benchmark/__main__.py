@@ -18,10 +18,10 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from coref.cli.main import guarded
 from coref.errors import InputError
 from coref.formats import read_documents
-from coref.model.settings import bundled_names
+from coref.io.exits import guarded
+from coref.settings.locating import bundled_names
 from data_prep.gum import split_files
 from experiments.benchmark.measure import say
 from experiments.benchmark.report import TITLES, markdown

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from coref.cli.main import guarded
 from coref.errors import InputError
-from coref.files import replacing
-from coref.model.settings import ModelSettings, bundled_names, model_folder
+from coref.io.exits import guarded
+from coref.io.writing import replacing
+from coref.settings.locating import bundled_names, model_folder
+from coref.settings.model_folder import ModelSettings
 from experiments.benchmark.results import read_sections
 from experiments.benchmark.systems import FASTCOREF
 from experiments.benchmark.targets import words_a_second

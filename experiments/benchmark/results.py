@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from coref.errors import InputError
-from coref.files import write_text
-from coref.model.settings import check_version
+from coref.io.versions import check_version
+from coref.io.writing import write_text
 from experiments.benchmark.report import markdown
 from experiments.benchmark.targets import figures
 

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from coref import __version__
 from coref.errors import InputError
-from coref.model.settings import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings, model_folder
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 from experiments.benchmark.processes import CHECKOUT, System, environment, last_line
 from experiments.benchmark.worker import versions
 
@@ -32,7 +33,9 @@ def find_model(argument: str) -> Model:
     name, _, place = ("", "", argument) if Path(argument).is_dir() else argument.partition("=")
     folder = model_folder(place or argument).resolve()
     config = ModelSettings.read(folder).config.model
-    from coref.model.pretrained import locate  # imports torch, so only once the folder is good
+    from coref.model.encoder.pretrained import (
+        locate,  # imports torch, so only once the folder is good
+    )
 
     encoder = locate(config.encoder, config.encoder_revision).resolve()
     vocabulary = locate(config.tokenizer, weights=False).resolve() if config.tokenizer else encoder

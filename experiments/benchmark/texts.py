@@ -9,7 +9,7 @@ from random import Random
 from coref.document import Document
 from coref.errors import InputError
 from coref.formats import input_files
-from coref.formats.decoding import read_text
+from coref.io.reading import read_text
 
 
 def count_words(texts: Iterable[str]) -> int:

@@ -8,11 +8,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from coref.cli.loading import add_runtime_options
-from coref.cli.main import guarded
 from coref.errors import CorefWarning, InputError
-from coref.files import write_text
-from coref.gap.recipes import SYSTEMS, Recipe, parse_assignments
-from coref.model.settings import bundled_names
+from coref.gap.published.recipes import SYSTEMS, Recipe, parse_assignments
+from coref.io.exits import guarded
+from coref.io.writing import write_text
+from coref.settings.locating import bundled_names
 from experiments.gap.measure import Bench, changes_for, read_result
 from experiments.gap.report import PLOT, plot_confusion, tables, update_page
 from experiments.gap.rows import Row, all_rows

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from coref.errors import InputError
-from coref.files import open_output, write_text
-from coref.formats.gap import GapExample, read_examples
-from coref.formats.gap_answers import Answer, write_answers
-from coref.gap.baselines.rules import RULES, rule_answers
+from coref.gap.answers import Answer, write_answers
 from coref.gap.exposure import warn_of_trained_rows
-from coref.gap.parsed import RowParser
-from coref.gap.recipes import SYSTEMS, Recipe
-from coref.model.settings import ModelSettings, check_version, model_folder
-from coref.scoring.gap import score_answers
+from coref.gap.published.parsed import RowParser
+from coref.gap.published.recipes import SYSTEMS, Recipe
+from coref.gap.published.systems.rules import RULES, rule_answers
+from coref.gap.rows import GapExample, read_examples
+from coref.gap.scorecard import score_answers
+from coref.io.versions import check_version
+from coref.io.writing import open_output, write_text
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import ModelSettings
 from experiments.gap.rows import Row
 
 FORMAT_VERSION = 1
@@ -81,8 +83,8 @@ class Bench:
         from tqdm import tqdm
 
         from coref.gap.adapter import MODES
+        from coref.model.encoder.states import FeatureCache
         from coref.resolver import load
-        from coref.training.features import FeatureCache
 
         seen = warn_of_trained_rows(gold, ModelSettings.read(model_folder(row.system)).gap_rows)
         resolver = load(row.system, device=self._device, parser=self._parser)
@@ -93,9 +95,9 @@ class Bench:
     def _trained(
         self, row: Row, gold: Sequence[GapExample], changes: Mapping[str, Any]
     ) -> tuple[list[Answer], Result]:
-        from coref.gap.classifier import averaged
-        from coref.gap.train import train_classifier
-        from coref.model.network import choose_device
+        from coref.gap.published.classifier import averaged
+        from coref.gap.published.train import train_classifier
+        from coref.model.devices import choose_device
 
         recipe = Recipe.of(row.system).updated({**row.settings, **changes}, "--set").anchored()
         train, dev = self._examples(row.protocol.train), self._examples(row.protocol.dev)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from coref.errors import InputError
-from coref.files import replacing, write_text
-from coref.formats.gap import CLASSES
-from coref.scoring.gap import shown
+from coref.gap.rows import CLASSES
+from coref.gap.scorecard import shown
+from coref.io.writing import replacing, write_text
 from experiments.gap.measure import Result
 from experiments.gap.rows import PAPER, Row
 

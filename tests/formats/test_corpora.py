@@ -7,7 +7,7 @@ import pytest
 
 from coref.errors import InputError
 from coref.formats import read_documents
-from coref.formats.language import looks_foreign
+from coref.text.language import looks_foreign
 
 
 def counts(path):

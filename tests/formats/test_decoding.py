@@ -11,7 +11,7 @@ import pytest
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
 from coref.formats import OUTPUT_FORMATS, ReadOptions, format_document, read_documents, read_records
-from coref.formats.decoding import read_text
+from coref.io.reading import read_text
 
 DOCUMENTS = [
     Document.from_words(

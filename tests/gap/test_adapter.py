@@ -4,8 +4,8 @@ import pytest
 
 from coref.cli.main import main
 from coref.document import Span
-from coref.formats.gap import GapExample, read_examples
 from coref.gap.adapter import answer_clusters, answer_pairs, cluster_answer
+from coref.gap.rows import GapExample, read_examples
 from tests.gap.rows import COLUMNS, ROWS, row, write_rows
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from coref.errors import InputError
-from coref.formats.gap import read_examples, read_training_documents
+from coref.gap.rows import read_examples, read_training_documents
 from tests.gap.rows import COLUMNS, ROWS, row, write_rows
 
 SOME = [*ROWS[:3], row("q", 'Café, "Lune"; {a} met {b}, and {p} left.', "A", "Ida", "Zoë", "she")]

@@ -6,25 +6,25 @@ import torch
 from safetensors.torch import load_file
 
 from coref.cli.main import main
-from coref.formats.gap import read_examples
-from coref.gap import fit
-from coref.gap.baselines.bert_fc import FourfoldNorm
-from coref.gap.baselines.rgcn import GatedRGCN
-from coref.gap.baselines.rules import nearest, parallelism
-from coref.gap.features import distance_features
-from coref.gap.gender import with_genders_swapped, with_neutral_pronouns
-from coref.gap.parsed import RowParser
-from coref.gap.recipes import SYSTEMS, Recipe
-from coref.gap.train import stratified_folds
-from coref.gap.vectors import WordVectors
-from coref.model.rgat import Graph
+from coref.gap.published import fit
+from coref.gap.published.features import distance_features
+from coref.gap.published.gender import with_genders_swapped, with_neutral_pronouns
+from coref.gap.published.parsed import RowParser
+from coref.gap.published.recipes import SYSTEMS, Recipe
+from coref.gap.published.systems.bert_fc import FourfoldNorm
+from coref.gap.published.systems.rgcn import GatedRGCN
+from coref.gap.published.systems.rules import nearest, parallelism
+from coref.gap.published.train import stratified_folds
+from coref.gap.published.vectors import WordVectors
+from coref.gap.rows import read_examples
+from coref.model.inputs.neighbours import Graph
 from coref.training.loss import norm_penalty
 from tests.gap import rows
 
 
 @pytest.fixture(autouse=True)
 def one_parser(parser, monkeypatch):
-    monkeypatch.setattr("coref.gap.parsed.Parser", lambda name: parser)
+    monkeypatch.setattr("coref.gap.published.parsed.Parser", lambda name: parser)
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel
 
 from coref import InputError
-from coref.config import ModelConfig
-from coref.model.encoder import Encoder
-from coref.model.linear import Int8Linear, PackedLinear, packing_supported
-from coref.model.unpadded import BERT_KINDS
-from coref.training.features import FeatureCache
+from coref.model.encoder.encoder import Encoder
+from coref.model.encoder.linear import Int8Linear, PackedLinear, packing_supported
+from coref.model.encoder.states import FeatureCache
+from coref.model.encoder.unpadded import BERT_KINDS
+from coref.settings.config import ModelConfig
 from coref.training.int8 import TwoWayInt8Linear
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]

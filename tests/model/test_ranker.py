@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from coref.document import Document, Span
-from coref.formats.toml import read_config
 from coref.model import antecedents
 from coref.model.network import Network
 from coref.model.pruning import prune
+from coref.settings.presets import read_config
 from coref.training.loss import marginal_loss, mention_loss
 
 TEXT = "Hana wrote a letter to Pavel. He read it twice and called Hana. She was out."

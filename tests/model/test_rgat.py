@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from coref.config import ModelConfig
-from coref.model.rgat import RGAT, Graph
-from coref.text.graph import neighbours
+from coref.model.inputs.graph import neighbours
+from coref.model.inputs.neighbours import Graph
+from coref.model.rgat import RGAT
+from coref.settings.config import ModelConfig
 
 # Word 1 is a root with six dependents, and word 8 is a sentence on its own.
 HEADS = np.array([1, 1, 1, 1, 1, 1, 1, 6, 8])

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from coref.config import PredictConfig
 from coref.document import Document, Span
-from coref.output.clustering import FADING, Link, Links, forest, support, walk
-from coref.output.confidence import FEATURES, Evidence, probability
-from coref.output.decoding import decode
+from coref.linking.clustering import FADING, Link, Links, forest, support, walk
+from coref.linking.confidence import probability
+from coref.linking.decoding import decode
+from coref.settings.calibration import FEATURES, Evidence
+from coref.settings.config import PredictConfig
 from coref.training.calibration import examples, fit_calibration
 
 HE, OTTO, HIS, IT = (Span(index, index + 1) for index in (1, 4, 6, 9))

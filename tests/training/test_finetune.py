@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 
 import coref
 from coref.cli.main import main
-from coref.model.settings import ModelSettings
+from coref.settings.model_folder import ModelSettings
 from coref.training.loop import Trainer
 
 LORA = ["encoder_training=lora", "lora_top_layers=1", "bert_learning_rate=0.001"]
@@ -56,7 +56,7 @@ def test_a_run_resumes_after_an_upgrade_replaces_its_bundled_model(
     finetune, tiny_model, tmp_path, monkeypatch
 ):
     bundled = shutil.copytree(tiny_model, tmp_path / "bundled" / "tiny")
-    for module in ("coref.model.settings", "coref.cli.finetune"):
+    for module in ("coref.settings.locating", "coref.cli.finetune"):
         monkeypatch.setattr(f"{module}.BUNDLED", bundled.parent)
     often, step = "checkpoint_frequency=1", Trainer._step
     assert finetune("tiny", "whole", often) == 0

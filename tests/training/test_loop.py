@@ -13,8 +13,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import coref
 from coref.cli.main import main
-from coref.config import TrainConfig
-from coref.model import checkpoint
+from coref.io import tensors
+from coref.settings.config import TrainConfig
 from coref.training.optim import Optimisers
 from tests import tiny
 
@@ -93,7 +93,7 @@ def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(
     command, tmp_path, monkeypatch, changes
 ):
     assert main(command(tmp_path / "unbroken", *NOISY, *changes)) == 0
-    save_file, writes = checkpoint.save_file, []
+    save_file, writes = tensors.save_file, []
 
     def fail_half_way(tensors, path, metadata):
         writes.append(path)
@@ -102,7 +102,7 @@ def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(
             raise KeyboardInterrupt
         save_file(tensors, path, metadata)
 
-    monkeypatch.setattr(checkpoint, "save_file", fail_half_way)
+    monkeypatch.setattr(tensors, "save_file", fail_half_way)
     statuses = []
     while 0 not in statuses and len(statuses) < 20:
         statuses.append(main([*command(tmp_path / "broken", *NOISY, *changes), "--resume"]))

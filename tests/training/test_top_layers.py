@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from coref import InputError
-from coref.config import Config
-from coref.model.encoder import Encoder
+from coref.model.encoder.encoder import Encoder
+from coref.settings.config import Config
 from coref.training.top_layers import TopLayers
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3)]

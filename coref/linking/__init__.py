@@ -1,0 +1,1 @@
+"""From the network's scores to clusters and their probabilities."""

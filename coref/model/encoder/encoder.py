@@ -1,0 +1,178 @@
+"""The pretrained encoder: passages of pieces in, the chosen layers' states out."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from coref.errors import InputError
+from coref.model.encoder.linear import (
+    Int8Linear,
+    PackedLinear,
+    packing_supported,
+    replace_linears,
+    weight_limit,
+)
+from coref.model.encoder.pretrained import load_tokenizer, load_transformer, locate
+from coref.model.encoder.unpadded import is_bert, unpad, unpadded_states
+from coref.model.inputs.segments import Pieces, Segmenter
+from coref.settings.config import ModelConfig, Precision
+
+Encode = Callable[[Sequence[Pieces]], list[Tensor]]
+
+# Pieces in one forward pass. On a CPU, more than this no longer fits the cache.
+CPU_BATCH_PIECES = 512
+GPU_BATCH_PIECES = 16_384
+# int8 layers fit themselves to this text, so no user's text has a say in another's result.
+SAMPLE = (
+    "When the ferry docked on 4 May, its captain told reporters that she had never seen such fog. "
+    '"We could not find the harbour," she said, and laughed. Why had nobody warned them? The '
+    "council (which owns the boats) will meet next week, although Mr Ortega thinks it is too late."
+)
+
+
+def halved(states: Tensor) -> Tensor:
+    limit = torch.finfo(torch.float16).max
+    return states.clamp(-limit, limit).half()
+
+
+def _digest(weights: Iterable[Tensor]) -> str:
+    digest = hashlib.sha256()
+    for weight in weights:
+        digest.update(weight.detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()
+
+
+class Encoder(nn.Module):
+    """Any Hugging Face encoder, frozen, fine-tuned or adapted by LoRA."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self._folder = locate(config.encoder, config.encoder_revision)
+        vocabulary = locate(config.tokenizer, weights=False) if config.tokenizer else self._folder
+        tokenizer = load_tokenizer(vocabulary)
+        self.transformer = load_transformer(self._folder, max(config.encoder_layers, default=None))
+        shape = self.transformer.config
+        longest = min(tokenizer.model_max_length, getattr(shape, "max_position_embeddings", 1e9))
+        if config.max_segment_len > longest:
+            raise InputError(
+                f"max_segment_len is over the encoder's limit, {longest}", config.encoder
+            )
+        self.segmenter = Segmenter(tokenizer, config.max_segment_len)
+        self.layers: tuple[int, ...] = config.encoder_layers or (shape.num_hidden_layers,)
+        self.width: int = shape.hidden_size
+        self.frozen = config.encoder_training == "frozen"
+        self.precision: Precision = "float32"
+        self._trained_digest = ""
+        self._unpadded = False
+        self.sample = tuple(tokenizer(SAMPLE, truncation=True, max_length=int(longest)).input_ids)
+        self._padding = tokenizer.pad_token_id or 0
+        self.transformer.requires_grad_(config.encoder_training == "full")
+        if config.encoder_training == "lora":
+            self._add_adapters(config)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.transformer.parameters()).device
+
+    def train(self, mode: bool = True) -> "Encoder":
+        return super().train(mode and not self.frozen)
+
+    def fix(self, precision: Precision) -> None:
+        """Freeze for good, computing in ``precision``; "auto" is the fastest for the device."""
+        on_cpu = self.device.type == "cpu"
+        if precision == "auto":
+            precision = ("int8" if packing_supported() else "float32") if on_cpu else "float16"
+        if precision == "int8" and not (on_cpu and packing_supported()):
+            raise InputError("int8 needs a processor with AVX2; use precision auto or float32")
+        if not self.frozen:
+            self._trained_digest = _digest(p for p in self.parameters() if p.requires_grad)
+        if hasattr(self.transformer, "merge_and_unload"):
+            self.transformer = self.transformer.merge_and_unload()
+        self.frozen, self.precision = True, precision
+        self.requires_grad_(False).eval()
+        if precision == "float16":
+            self.transformer.half()
+        elif on_cpu and packing_supported():
+            kind = Int8Linear if precision == "int8" else PackedLinear
+            self._unpadded = is_bert(self.transformer)
+            if self._unpadded:
+                unpad(self.transformer, kind, self.sample)
+            else:
+                replace_linears(self.transformer, kind)
+                self._encode([self.sample])
+
+    @cached_property
+    def _files_digest(self) -> str:
+        digest = hashlib.sha256()
+        for path in sorted(self._folder.iterdir()):
+            if path.name == "config.json" or path.suffix in (".safetensors", ".bin"):
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def fingerprint(self) -> str:
+        """All that decides a frozen encoder's states, apart from the pieces themselves."""
+        weights = self._files_digest + self._trained_digest
+        precision = f"int8/{weight_limit()}" if self.precision == "int8" else self.precision
+        return f"{weights} {self.layers} {precision} {self.device.type}"
+
+    def forward(self, passages: Sequence[Pieces]) -> list[Tensor]:
+        """Each passage's states, [pieces, layers, width]."""
+        states: dict[int, Tensor] = {}
+        for batch in self._batches(passages):
+            encoded = self._encode([passages[index] for index in batch])
+            for index, state in zip(batch, encoded, strict=True):
+                # Halved so that cached states are these very numbers.
+                states[index] = state if self.precision == "float32" else halved(state)
+        return [states[index] for index in range(len(passages))]
+
+    def _encode(self, passages: Sequence[Pieces]) -> Sequence[Tensor]:
+        if self._unpadded:
+            return unpadded_states(self.transformer, passages, self.layers)
+        rows = [torch.tensor(passage) for passage in passages]
+        ids = pad_sequence(rows, batch_first=True, padding_value=self._padding)
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
+        hidden = self.transformer(
+            input_ids=ids.to(self.device),
+            attention_mask=mask.to(self.device),
+            output_hidden_states=True,
+        ).hidden_states
+        chosen = torch.stack([hidden[layer] for layer in self.layers], dim=2)
+        return [state[: len(row)] for state, row in zip(chosen, rows, strict=True)]
+
+    def _batches(self, passages: Sequence[Pieces]) -> Iterator[list[int]]:
+        """Passages of like length. On a CPU none is padded: padding shifts the last bits of a
+        state, and rounding to int8 would magnify that into another result."""
+        on_cpu = self.device.type == "cpu"
+        room = CPU_BATCH_PIECES if on_cpu else GPU_BATCH_PIECES
+        batch: list[int] = []
+        for index in sorted(range(len(passages)), key=lambda index: len(passages[index])):
+            length = len(passages[index])
+            padded = batch and not self._unpadded and length != len(passages[batch[0]])
+            if (padded and on_cpu) or (batch and (len(batch) + 1) * length > room):
+                yield batch
+                batch = []
+            batch.append(index)
+        if batch:
+            yield batch
+
+    def _add_adapters(self, config: ModelConfig) -> None:
+        from peft import LoraConfig, get_peft_model
+
+        lowest = max(self.layers) - config.lora_top_layers if config.lora_top_layers else 0
+        targets = [
+            name
+            for name, module in self.transformer.named_modules()
+            if isinstance(module, nn.Linear)
+            and (layer := re.search(r"\.(\d+)\.", name))
+            and int(layer[1]) >= lowest
+        ]
+        adapters = LoraConfig(
+            r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=targets
+        )
+        self.transformer = get_peft_model(self.transformer, adapters)

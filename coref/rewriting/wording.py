@@ -1,0 +1,125 @@
+"""How a name is spelt where it replaces a mention: its article, capitals and possessive."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from coref.document import Document
+from coref.text.english import lexicon
+from coref.text.english.lexicon import folded
+from coref.text.english.phrases import Kind, Phrase
+from coref.text.english.words import opens_sentence, tag
+
+# Once introduced, "a parent" is "the parent" and "several parents" are "the parents".
+_INDEFINITE = re.compile(
+    r"(?:(?:a (?:lot|couple|number)|lots|plenty) of(?! (?:the|these|those)\b)"
+    r"|an?|some|several|many|one)(?: (?!of\b|an?\b|the\b|hundred|thousand|million|\W))",
+    re.IGNORECASE,
+)
+_MEASURES = lexicon.word_set("lot couple number plenty")
+_NATIONALITY = re.compile(r"(?:an|ish|ese|ch|i|ic|iss|ek|ine)$")
+
+
+@dataclass(frozen=True)
+class Name:
+    """What stands in for a cluster's mentions, as it is spelt in mid-sentence."""
+
+    text: str
+    plural: bool = False
+    proper: bool = True
+    coordinated: bool = False
+    ends_in_plural: bool = False  # true also of "the House of Representatives"
+    voice: int | None = None  # the word "my", "our" or "your", if the text keeps one
+
+
+class Wording:
+    """Spelling that follows the habits of one document."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.apostrophe = "’" if document.text.count("’") > document.text.count("'") else "'"
+
+    def possessive(self, name: Name) -> str:
+        if folded(name.text).endswith(("'s", "s'")):
+            return name.text
+        bare = name.text.endswith("s") and (
+            name.ends_in_plural or (name.plural and not name.coordinated)
+        )
+        return name.text + self.apostrophe + ("" if bare else "s")
+
+    def in_place_of(self, word: int, text: str) -> str:
+        """The text with the capitals of the word that it replaces."""
+        original = self.document.words[word]
+        if len(original) > 1 and original.isupper():
+            return text.upper()
+        capital = opens_sentence(self.document, word) if original == "I" else original[0].isupper()
+        # "iPhone" and "eBay" keep their spelling even at the start of a sentence.
+        return text[0].upper() + text[1:] if capital and not text[1:2].isupper() else text
+
+    def definite(self, phrase: Phrase, text: str) -> str | None:
+        """A short name as it would be repeated; None if it picks out nothing in particular."""
+        first = phrase.core.start
+        word = folded(self.document.words[first])
+        if self._has_sentence_capital(first):
+            text = text[0].lower() + text[1:]
+        if phrase.kind is Kind.NAME and word not in ("a", "an"):
+            return text
+        if text[0].islower() and (article := _INDEFINITE.match(text)):
+            return "the " + text[article.end() :]
+        if word == "another":
+            return "the other" + text[len(word) :]
+        if word in lexicon.QUANTIFIERS and word != "other":
+            return None
+        counted = tag(self.document, first) == "CD" and tag(self.document, phrase.head) == "NNS"
+        return "the " + text if counted and first < phrase.head else text
+
+    def is_plural(self, phrase: Phrase, called_they: bool = False) -> bool:
+        words = self.document.words
+        first, head = folded(words[phrase.core.start]), folded(words[phrase.head])
+        head_tag = tag(self.document, phrase.head)
+        if phrase.coordinated or first in ("these", "those", "both"):
+            return True
+        if head in _MEASURES and phrase.head + 1 < phrase.core.end:
+            return tag(self.document, phrase.core.end - 1) in ("NNS", "NNPS")
+        if head_tag == "CD":
+            return head not in ("one", "1") and phrase.head == phrase.core.start
+        if first in ("a", "an", "this", "that", "one", "another"):
+            return head_tag == "NNS"  # "a few men", "one hundred men"
+        looks_plural = head.endswith("s") and not head.endswith(("ss", "us", "is"))
+        if looks_plural and (called_they or head_tag == "VBZ"):  # the tagger's slip for NNS
+            return True
+        if phrase.kind is Kind.NAME:
+            return head_tag in ("NNPS", "NNS") or (first == "the" and looks_plural)
+        return head_tag in ("NNS", "NNPS", "JJ") or head in ("people", "police")
+
+    def _has_sentence_capital(self, word: int) -> bool:
+        """Whether a word has a capital only because it opens a sentence.
+
+        "tejaswini" would be worse than a stray capital, so a tag alone seldom decides.
+        """
+        text, word_tag = self.document.words[word], tag(self.document, word)
+        lower = text.lower()
+        if (
+            text in ("The", "A", "An")
+            and "".join(self.document.words[word + 1 : word + 2]).islower()
+        ):
+            return True
+        if text != text.capitalize() or text == "I" or not opens_sentence(self.document, word):
+            return False
+        if lower in lexicon.DETERMINERS | lexicon.QUANTIFIERS or lower in lexicon.PRONOUNS:
+            return True
+        if word_tag.startswith("NNP"):
+            return False
+        if lower in self._inner_words or word_tag in ("CD", "VBG", "VBN"):
+            return True
+        if text in self._inner_words:
+            return False
+        return word_tag in ("NNS", "JJ") and not _NATIONALITY.search(lower.removesuffix("s"))
+
+    @cached_property
+    def _inner_words(self) -> set[str]:
+        """The spellings found in mid-sentence."""
+        words = self.document.words
+        return {word for i, word in enumerate(words) if i and words[i - 1][-1:].islower()}

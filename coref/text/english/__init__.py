@@ -1,0 +1,1 @@
+"""What English phrases are: their kinds, heads and short names."""
