@@ -72,6 +72,8 @@ class Document:
     char_heads: Mapping[Span, Span] = field(default_factory=dict)  # mention -> its stated head
     extra: Mapping[str, Any] = field(default_factory=dict)  # the input's other JSON keys
     source: Source | None = field(default=None, compare=False, repr=False)
+    # The clusters say only which of their own spans corefer; of any other span, nothing is known.
+    partial: bool = False
 
     @classmethod
     def from_words(
@@ -155,7 +157,7 @@ class Document:
         """A copy without gold clusters or gold trees: all that prediction may see."""
         predicted = self.syntax is not None and self.syntax.parser != "gold"
         syntax = self.syntax if predicted else None
-        return replace(self, char_clusters=None, char_heads={}, syntax=syntax)
+        return replace(self, char_clusters=None, char_heads={}, syntax=syntax, partial=False)
 
     @cached_property
     def _word_bounds(self) -> tuple[list[int], list[int]]:

@@ -63,6 +63,7 @@ def parse(record: JsonObject, default_id: str, path: str, line: int) -> Document
         scheme=_name(own, "scheme"),
         char_clusters=None if clusters is None else tuple(filter(None, clusters)),
         char_mentions=None if mentions is None else spans(mentions, '"mentions"'),
+        partial=own.get("partial") is True,
         char_heads={pair[0]: pair[1] for pair in heads},
         extra={key: value for key, value in record.items() if key not in _OWN_KEYS},
         source=Source("jsonl", path, line, Record(id, bool(own.get("words")))),
@@ -130,6 +131,7 @@ def write(document: Document, predicted: bool) -> str:
         record["mentions"] = document.char_mentions
     record |= {key: value for key, value in document.extra.items() if key not in _OWN_KEYS}
     own: JsonObject = {"genre": document.genre, "scheme": document.scheme}
+    own["partial"] = document.partial and not predicted
     had_words = read.had_words if read else source is not None and source.format != "text"
     if had_words or not predicted:
         mentions = {span for cluster in clusters or () for span in cluster}
