@@ -23,6 +23,7 @@ class ModelConfig:
     encoder: str = "google-bert/bert-large-cased"
     encoder_revision: str = "main"
     tokenizer: str = ""
+    tokenizer_revision: str = "main"
     encoder_layers: tuple[int, ...] = ()
     encoder_training: Literal["full", "frozen", "lora"] = "full"
     lora_rank: int = within(8, 1)
