@@ -13,6 +13,9 @@ Row = TypeVar("Row")
 SEPARATORS = "\t,;|"
 TITLE_LINES = 20  # a header is looked for within this many lines that are not blank
 _HEADER_WIDTH = 5000
+# Spreadsheets pass over leading white space, and East Asian ones take the full-width signs too.
+_FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
+_SIGNED_NUMBER = re.compile(r"[+-]([0-9]+([.,][0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 class Header(NamedTuple):
@@ -24,6 +27,11 @@ class Header(NamedTuple):
 def column_name(cell: str) -> str:
     """One spelling for ``A-offset``, ``a_offset`` and ``"A Offset"``."""
     return re.sub(r"[\W_]", "", cell.lower())
+
+
+def inert_cell(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
 
 
 def read_lines(source: TextInput) -> list[Line]:
