@@ -73,7 +73,7 @@ def test_every_other_command_parses():
 
 
 def test_every_setting_command_and_public_name_is_documented():
-    assert [key for key in Config().flat() if f"`{key}`" not in TEXTS["training.md"]] == []
+    assert [key for key in Config().flat() if f"`{key}`" not in TEXTS["settings.md"]] == []
     assert [name for name in COMMANDS if f"coref {name}" not in TEXTS["commands.md"]] == []
     assert [name for name in coref.__all__ if name not in TEXTS["api.md"]] == []
 
