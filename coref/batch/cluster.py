@@ -16,6 +16,8 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from tqdm import tqdm
+
 from coref import __version__
 from coref.batch.job import Job, model_digest, with_absolute_paths
 from coref.batch.work import Batch, Outcome, collected_warnings, resolve_batch, unreadable
@@ -116,6 +118,9 @@ def _outcomes(client: Client, job: Job, work: Iterator[Batch]) -> Iterator[Outco
     digest = job.identity["model"]
     job = replace(job, loading=with_absolute_paths(job.loading))
     pending: deque[tuple[Batch, Future | None]] = deque()
+    run, lost = f"resolve-{uuid.uuid4().hex}", deque[str]()
+    with _connected():
+        client.subscribe_topic("all", partial(_note_loss, run, lost))
     while True:
         with _connected():
             workers = len(client.nthreads())
@@ -125,7 +130,7 @@ def _outcomes(client: Client, job: Job, work: Iterator[Batch]) -> Iterator[Outco
             if not isinstance(batch, InputError):
                 task = partial(_resolve_on_worker, job, __version__, digest, batch)
                 with _connected():
-                    future = client.submit(task, key=f"resolve-{uuid.uuid4().hex}")
+                    future = client.submit(task, key=f"{run}-{uuid.uuid4().hex}")
             pending.append((batch, future))
         if not pending:
             return
@@ -137,6 +142,8 @@ def _outcomes(client: Client, job: Job, work: Iterator[Batch]) -> Iterator[Outco
                 found = _awaited(future)
             except KilledWorker:
                 raise ChildProcessError(_fatal(batch)) from None
+            while lost:
+                warnings.warn(lost.popleft(), CorefWarning, stacklevel=1)
             if found is None:
                 if not workers:
                     cause = "the cluster has no workers; waiting for one to join"
@@ -145,6 +152,15 @@ def _outcomes(client: Client, job: Job, work: Iterator[Batch]) -> Iterator[Outco
             outcome = found
         pending.popleft()
         yield outcome
+
+
+def _note_loss(run: str, lost: deque[str], event: tuple[float, Any]) -> None:
+    """Called in Dask's own thread with each of the scheduler's events."""
+    about = event[1]
+    if isinstance(about, dict) and about.get("action") == "remove-worker":
+        keys = [*about["processing-tasks"], *about["lost-computed-tasks"]]
+        if any(str(key).startswith(run) for key in keys):
+            lost.append(f"worker {about['worker']} was lost; its unfinished work is being redone")
 
 
 def _awaited(future: Any) -> Outcome | None:
@@ -198,6 +214,8 @@ def _loaded(
 
     from coref.resolver import load
 
+    # tqdm's own lock is a semaphore, which Python reports as leaked if this process is killed.
+    tqdm.set_lock(threading.RLock())
     try:
         if version != __version__:
             raise InputError(f"has rgat-coref {__version__}, not {version}; install the same")

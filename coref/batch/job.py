@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coref import __version__
 from coref.batch.rendering import Rendering
-from coref.settings.locating import is_bundled, model_folder
+from coref.document import Document
+from coref.formats.detection import MARKUP_ENDINGS, ending_of
+from coref.settings.locating import model_folder, portable
 from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 
 
@@ -18,13 +19,20 @@ class Job:
     loading: Mapping[str, Any]  # the arguments of coref.load
     rendering: Rendering
     skip_errors: bool = False
+    markup: str = "auto"
+
+    def marked(self, document: Document) -> Document:
+        """With the markup that its file's ending names, unless the user has named one."""
+        source = document.source
+        if self.markup != "auto" or source is None or source.format != "text":
+            return document
+        return replace(document, markup=MARKUP_ENDINGS.get(ending_of(source.path)))
 
     @cached_property
     def identity(self) -> dict[str, Any]:
         """All that must stay the same for a run to be resumed, named as its user knows it."""
         rendering = self.rendering
         return {
-            "version of rgat-coref": __version__,
             "model": model_digest(self.loading),
             **{f"--{name}": self.loading.get(name) for name in _MODEL_OPTIONS},
             "--to": rendering.format,
@@ -32,6 +40,12 @@ class Job:
             "--noun-phrases": rendering.noun_phrases,
             "--add-resolved": rendering.add_resolved,
             "list of files": rendering.format == "resolved" and rendering.one_file,
+            # The first release's journals lack what follows, which is None unless it is used.
+            "--markup": None if self.markup == "auto" else self.markup,
+            "--chunk-words": rendering.chunk_words if rendering.format == "chunks" else None,
+            "--full-names": rendering.full_names or None,
+            "set of columns": list(rendering.columns) or None,
+            "--on-error": rendering.error_column or None,
         }
 
 
@@ -57,9 +71,7 @@ def model_digest(loading: Mapping[str, Any]) -> str:
 
 def with_absolute_paths(loading: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of ``coref.load`` for a process with another working directory."""
-    model, parser = loading.get("model"), loading.get("parser")
-    if model is not None and not is_bundled(model):
-        model = str(Path(model).absolute())
+    model, parser = portable(loading.get("model")), loading.get("parser")
     if parser is not None and Path(parser).is_dir():
         parser = str(Path(parser).absolute())
     return {**loading, "model": model, "parser": parser}

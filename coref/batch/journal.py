@@ -4,6 +4,8 @@ Output grows in ``OUT.partial``. A journal beside it has a header that identifie
 one line for each stretch of output: how many records it answers, their digest, and its own size
 and digest. Resuming trusts a stretch only if the digests still hold, so neither file has to
 reach the disk in any order, and either may be cut anywhere.
+
+A format that cannot be cut and continued grows in another form, and is converted at the end.
 """
 
 import hashlib
@@ -12,18 +14,25 @@ import os
 import shutil
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, Self
 
-from coref.batch.work import Record, digest_of
+from filelock import lock_descriptor
+
+from coref import __version__
+from coref.batch.job import Job
+from coref.batch.work import Outcome, Record, digest_of
 from coref.errors import CorefWarning, InputError
 from coref.io.versions import check_version
+from coref.io.writing import replacing
 
-VERSION = 1
+VERSION = 2
+_RELEASE = "version of rgat-coref"
 _AFRESH = "or leave out --resume to start again"
+UNIFORM = "for results that are all alike, start again without --resume"
 
 
 class _Entry(NamedTuple):
@@ -32,6 +41,7 @@ class _Entry(NamedTuple):
     input: str
     size: int
     output: str
+    arithmetic: str
 
 
 def side_files(output: Path) -> tuple[Path, Path]:
@@ -44,9 +54,16 @@ def side_files(output: Path) -> tuple[Path, Path]:
 class JournalledFile:
     """Nothing that an earlier run left is changed until there is something to write."""
 
-    def __init__(self, output: Path, identity: Mapping[str, Any]) -> None:
-        self._output, self._identity = output, dict(identity)
+    def __init__(
+        self, output: Path, job: Job, convert: Callable[[Path, Path], None] | None = None
+    ) -> None:
+        """``convert`` writes the output, at its second path, from all that was written here."""
+        self._output, self._identity, self._convert = output, job.identity, convert
+        self._model = str(job.loading.get("model") or "")
         self.partial, self._journal_path = side_files(output)
+        self._unconverted = self._journal_path.with_suffix(".rows")
+        self._finished = output if convert is None else self._unconverted
+        self.arithmetic: list[str] = []  # each kind that the output was computed in
         self.records = self.skipped = 0  # that the output answers so far
         self._size = self._journal_size = 0
         self._file: BinaryIO | None = None
@@ -84,14 +101,21 @@ class JournalledFile:
 
         A finished output counts too, so resuming it again resolves only what was appended.
         """
-        source = self.partial if self.partial.exists() else self._output
+        source = self.partial if self.partial.exists() else self._finished
         if not source.exists():
             return
-        with self._journal_path.open("rb") as journal, source.open("rb") as written:
-            header = journal.readline()
-            if not header.endswith(b"\n"):
+        self._journal.seek(0)  # on Windows, the lock would keep out a second handle
+        with (
+            open(self._journal.fileno(), "rb", closefd=False) as journal,
+            source.open("rb") as written,
+        ):
+            if not (first := journal.readline()).endswith(b"\n"):
                 return
-            identity = self._identity_in(header)
+            header = self._header(first)
+            upgraded = (header["format_version"], header["run"].get(_RELEASE)) != (
+                VERSION,
+                __version__,
+            )
             left = source.stat().st_size
             for line in journal:
                 entry = _entry(line)
@@ -99,13 +123,15 @@ class JournalledFile:
                     break
                 if _digest(written.read(entry.size)) != entry.output:
                     break
-                self._check_identity(identity, source)
-                self._check_input(entry, records, source)
+                if not self.records:
+                    self._check_identity(header, source)
+                self._check_input(entry, records, source, upgraded)
                 self._count(entry)
                 self._journal_size = journal.tell()
 
-    def write(self, data: bytes, records: int, skipped: int, digest: str) -> None:
-        entry = _Entry(records, skipped, digest, len(data), _digest(data))
+    def write(self, data: bytes, outcome: Outcome) -> None:
+        counts = (len(outcome.parts), outcome.skipped)
+        entry = _Entry(*counts, outcome.digest, len(data), _digest(data), outcome.arithmetic)
         _append(self._opened(), data)
         _append(self._journal, _line(entry._asdict()))
         self._count(entry)
@@ -115,9 +141,12 @@ class JournalledFile:
         _append(file, tail)
         os.fsync(file.fileno())
         file.close()
+        if self._convert is not None:
+            with replacing(self._output) as scratch:
+                self._convert(self.partial, scratch)
         if self._output.exists():
             shutil.copymode(self._output, self.partial)
-        os.replace(self.partial, self._output.resolve())
+        os.replace(self.partial, self._finished.resolve())
         if not keep_journal:
             self._remove_journal()
 
@@ -129,37 +158,53 @@ class JournalledFile:
             if fresh and self._output.exists():  # as private as the file that it will replace
                 with suppress(OSError):
                     self.partial.chmod(self._output.stat().st_mode | 0o600)
-                if self._size:
-                    shutil.copyfile(self._output, self.partial)
+            if fresh and self._size:
+                shutil.copyfile(self._finished, self.partial)
             self._file.truncate(self._size)
             self._journal.truncate(self._journal_size)
             if not self._journal_size:
-                _append(self._journal, _line({"format_version": VERSION, "run": self._identity}))
+                run = {_RELEASE: __version__, **self._identity}
+                header = {"format_version": VERSION, "run": run, "model": self._model}
+                _append(self._journal, _line(header))
         return self._file
 
     def _count(self, entry: _Entry) -> None:
         self.records += entry.records
         self.skipped += entry.skipped
         self._size += entry.size
+        if entry.arithmetic and entry.arithmetic not in self.arithmetic:
+            self.arithmetic.append(entry.arithmetic)
 
-    def _identity_in(self, header: bytes) -> dict[str, Any]:
-        record = _object(header)
+    def _header(self, line: bytes) -> dict[str, Any]:
+        record = _object(line)
         if "format_version" in record:
             check_version(record["format_version"], VERSION, self._journal_path)
         if "format_version" not in record or not isinstance(record.get("run"), dict):
             raise InputError(f"is damaged; restore it, {_AFRESH}", self._journal_path)
-        return record["run"]
+        return record
 
-    def _check_identity(self, earlier: Mapping[str, Any], source: Path) -> None:
+    def _check_identity(self, header: Mapping[str, Any], source: Path) -> None:
+        earlier = header["run"]
         if changed := [name for name, now in self._identity.items() if earlier.get(name) != now]:
-            cause = f"was made with another {' and '.join(changed)}; use the same, {_AFRESH}"
+            named = "model" in changed and header.get("model", "") not in ("", self._model)
+            same = f"use the same (--model {header['model']})" if named else "use the same"
+            cause = f"was made with another {' and '.join(changed)}; {same}, {_AFRESH}"
             raise InputError(cause, source)
+        if (release := earlier.get(_RELEASE)) != __version__:
+            cause = (
+                f"was begun by rgat-coref {release}, whose results may differ from {__version__}'s"
+            )
+            warnings.warn(f"{source} {cause}; {UNIFORM}", CorefWarning, stacklevel=1)
 
-    def _check_input(self, entry: _Entry, records: Iterator[Record], source: Path) -> None:
+    def _check_input(
+        self, entry: _Entry, records: Iterator[Record], source: Path, upgraded: bool
+    ) -> None:
         first = next(records, None)
         if first is None:
             cause = f"the input has changed: it ends after {self.records:,} of the records in"
             raise InputError(f"{cause} {source}; restore it, {_AFRESH}")
+        if upgraded and isinstance(first, InputError) and entry.records == entry.skipped == 1:
+            return  # still a bad record, though its message may have been reworded
         if digest_of(chain([first], islice(records, entry.records - 1))) != entry.input:
             place = first if isinstance(first, InputError) else first.source
             near = "here" if entry.records == 1 else f"within {entry.records} records of here"
@@ -170,27 +215,22 @@ class JournalledFile:
     def _remove_journal(self) -> None:
         if sys.platform == "win32":  # which cannot delete an open file
             self._journal.close()
+        self._unconverted.unlink(missing_ok=True)
         self._journal_path.unlink(missing_ok=True)
         self._journal.close()
 
 
 def _locked(path: Path) -> BinaryIO:
     """Open for appending, alone. The system lifts the lock when the process ends in any way."""
-    file = path.open("ab", buffering=0)
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            file.close()
-            raise
-        except OSError:
-            pass  # some cluster file systems have no locks
-        if not os.fstat(file.fileno()).st_nlink:  # the run that held it has just finished
-            file.close()
-            return _locked(path)
-    return file
+    file, free = path.open("a+b", buffering=0), True
+    with suppress(OSError):  # some cluster file systems have no locks
+        free = lock_descriptor(file.fileno(), blocking=False)
+    if free and os.fstat(file.fileno()).st_nlink:
+        return file
+    file.close()
+    if not free:
+        raise BlockingIOError
+    return _locked(path)  # the run that held it has just finished, and removed it
 
 
 def _append(file: BinaryIO, data: bytes) -> None:
@@ -204,6 +244,7 @@ def _append(file: BinaryIO, data: bytes) -> None:
 
 def _entry(line: bytes) -> _Entry | None:
     record = _object(line) if line.endswith(b"\n") else {}
+    record.setdefault("arithmetic", "")  # version 1 did not record it
     if {key: type(value) for key, value in record.items()} != _Entry.__annotations__:
         return None
     entry = _Entry(**record)

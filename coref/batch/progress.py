@@ -1,11 +1,10 @@
 """A run's progress bar, warnings and closing summary, on standard error."""
 
-import gzip
 import sys
 import time
 import warnings
-import zlib
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import accumulate
@@ -13,11 +12,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from coref.batch.work import Outcome
+from coref.batch.work import Outcome, Record
 from coref.errors import CorefWarning
+from coref.io.exits import say
 
 LOG_SECONDS = 60  # between reports, where there is no terminal to draw a bar on
-_SAMPLE_BYTES = 1 << 22
 
 
 class Progress:
@@ -27,7 +26,19 @@ class Progress:
         self._started = self._reported = time.monotonic()
         self._start_up: float | None = None
         self._bar: tqdm | None = None
-        self._position = _Position(files)
+        sizes = [path.stat().st_size if path.is_file() else 0 for path in files]
+        self._starts = dict(zip(files, accumulate(sizes, initial=0), strict=False))
+        self._total, self._read = sum(sizes), 0  # in bytes; a pipe has no total
+        self._ends: deque[int] = deque()  # of the records that are read but not yet answered
+
+    def note_read(self, path: Path, size: int) -> None:
+        self._read = min(self._total, self._starts.get(path, 0) + size)
+
+    def following(self, records: Iterable[Record]) -> Iterator[Record]:
+        """The records to be answered. Reading runs ahead of results, far so on a cluster."""
+        for record in records:
+            self._ends.append(self._read)
+            yield record
 
     @contextmanager
     def showing(self) -> Iterator[None]:
@@ -50,10 +61,12 @@ class Progress:
 
     def say(self, message: str) -> None:
         if not self._quiet:
-            tqdm.write(f"coref: {message}", sys.stderr)
+            with tqdm.external_write_mode(sys.stderr):
+                say(message)
 
     def advance(self, outcome: Outcome) -> None:
         now = time.monotonic()
+        done = max(self._ends.popleft() for _ in outcome.parts)
         self._documents += len(outcome.parts) - outcome.skipped
         self._words += outcome.words
         if self._quiet or not outcome.seconds:
@@ -61,11 +74,11 @@ class Progress:
         if self._start_up is None:
             self._start_up = max(0.0, now - outcome.seconds - self._started)
         if sys.stderr.isatty():
-            self._draw(outcome)
+            self._draw(done)
         elif now - self._reported >= LOG_SECONDS:
             self._reported = now
-            share = self._position.share(outcome)
-            self.say(f"so far {self._totals()}" + (f"; about {share:.0%}" if share else ""))
+            share = f"; about {done / self._total:.0%}" if self._total else ""
+            self.say(f"so far {self._totals()}{share}")
 
     def summarise(self, earlier: int, skipped: int) -> None:
         """``earlier`` documents were resolved by other runs; ``skipped`` counts those runs' too."""
@@ -86,53 +99,20 @@ class Progress:
     def _amount(self) -> str:
         return f"{counted(self._documents, 'document')}, {counted(self._words, 'word')}"
 
-    def _draw(self, outcome: Outcome) -> None:
-        share = self._position.share(outcome)
+    def _draw(self, done: int) -> None:
         if self._bar is None:
             known = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
             self._bar = tqdm(
-                desc=self._amount(),
-                total=None if share is None else 1.0,
-                initial=share or 0.0,
-                bar_format="{desc} [{elapsed}]" if share is None else known,
+                total=self._total or None,
+                initial=done,
+                bar_format=known if self._total else "{desc} [{elapsed}]",
+                smoothing=0,  # files are read in blocks, so only the mean rate is steady
                 file=sys.stderr,
                 leave=False,
                 dynamic_ncols=True,
             )
-        self._bar.n = share or 0.0
+        self._bar.n = done
         self._bar.set_description_str(self._amount())
-
-
-class _Position:
-    """Estimates how much of the input lies before a line, without reading it all."""
-
-    def __init__(self, files: Sequence[Path]) -> None:
-        sizes = [path.stat().st_size if path.is_file() else 0 for path in files]
-        ends = list(accumulate(sizes))
-        self._extents = dict(zip(map(str, files), zip(sizes, ends, strict=True), strict=True))
-        self._total = sum(sizes)
-        self._sampled, self._line_bytes = "", 0.0
-
-    def share(self, outcome: Outcome) -> float | None:
-        path, line = outcome.reached or ("", None)
-        if not self._total:
-            return None
-        size, end = self._extents.get(path, (0, 0))
-        if line is None or not size:
-            return end / self._total
-        if path != self._sampled:
-            self._sampled, self._line_bytes = path, _bytes_a_line(path)
-        return min(end, end - size + line * self._line_bytes) / self._total
-
-
-def _bytes_a_line(path: str) -> float:
-    try:
-        with open(path, "rb") as file:
-            packed = file.peek(2)[:2] == b"\x1f\x8b"
-            sample = (gzip.GzipFile(fileobj=file) if packed else file).read(_SAMPLE_BYTES)
-            return file.tell() / max(1, sample.count(b"\n"))
-    except (OSError, EOFError, zlib.error):
-        return 0.0  # the reader will say what is wrong, when it gets there
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,16 +3,18 @@
 import gzip
 import sys
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from tqdm import tqdm
 
 from coref.batch.job import Job
-from coref.batch.journal import JournalledFile
+from coref.batch.journal import UNIFORM, JournalledFile
 from coref.batch.progress import Progress, counted
+from coref.batch.tables import write_parquet
 from coref.batch.work import Batch, Outcome, Record, batches
 from coref.errors import CorefWarning, InputError
 
@@ -44,12 +46,17 @@ def run_to_file(
     resume: bool,
     progress: Progress,
 ) -> None:
+    parquet = job.rendering.format == "parquet"
+    convert = partial(write_parquet, job.skip_errors) if parquet else None
+
     def encoded(text: str) -> bytes:
         data = (("" if file.records else job.rendering.head()) + text).encode()
         # Each stretch is a whole gzip member, so the file can be cut and continued after any.
-        return gzip.compress(data, 6, mtime=0) if output.suffix.lower() == ".gz" else data
+        return (
+            gzip.compress(data, 6, mtime=0) if parquet or output.suffix.lower() == ".gz" else data
+        )
 
-    with progress.showing(), JournalledFile(output, job.identity) as file:
+    with progress.showing(), JournalledFile(output, job, convert) as file:
         if resume:
             file.pass_over_done(records)
         else:
@@ -57,10 +64,9 @@ def run_to_file(
         if earlier := file.records - file.skipped:
             progress.say(f"resuming after {counted(earlier, 'document')}")
         try:
-            with closing(_outcomes(job, engine, records, progress)) as outcomes:
+            with closing(_outcomes(job, engine, records, progress, file.arithmetic)) as outcomes:
                 for outcome in outcomes:
-                    data = encoded("".join(outcome.parts))
-                    file.write(data, len(outcome.parts), outcome.skipped, outcome.digest)
+                    file.write(encoded("".join(outcome.parts)), outcome)
             tail = job.rendering.tail()
             file.finish(encoded(tail) if tail or not file.records else b"", keep_journal=resume)
         except BaseException as error:
@@ -79,11 +85,23 @@ def run_to_file(
 
 
 def _outcomes(
-    job: Job, engine: Engine, records: Iterator[Record], progress: Progress
+    job: Job,
+    engine: Engine,
+    records: Iterator[Record],
+    progress: Progress,
+    earlier: Sequence[str] = (),
 ) -> Generator[Outcome, None, None]:
-    """The outcomes that have something to write. A bad record raises, after those before it."""
-    with closing(engine(job, batches(records, job.skip_errors))) as outcomes:
+    """The outcomes that have something to write. A bad record raises, after those before it.
+
+    ``earlier`` is the arithmetic of the results that these will follow.
+    """
+    kinds = list(earlier)
+    with closing(engine(job, batches(progress.following(records), job.skip_errors))) as outcomes:
         for outcome in outcomes:
+            if outcome.arithmetic and outcome.arithmetic not in kinds:
+                if kinds:
+                    outcome.warnings.append(_mixed(kinds, outcome.arithmetic, bool(earlier)))
+                kinds.append(outcome.arithmetic)
             for message in outcome.warnings:
                 warnings.warn(message, CorefWarning, stacklevel=1)
             if outcome.parts:
@@ -91,3 +109,9 @@ def _outcomes(
                 progress.advance(outcome)
             if outcome.stop is not None:
                 raise outcome.stop
+
+
+def _mixed(before: Sequence[str], now: str, resumed: bool) -> str:
+    remedy = UNIFORM if resumed else "name one --device and --precision for all workers"
+    cause = f"earlier results were computed in {' and '.join(before)}, and these in {now}"
+    return f"{cause}, which can change clusters; {remedy}"

@@ -7,8 +7,8 @@ import time
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import MISSING, Field, dataclass, field, fields
+from typing import TYPE_CHECKING, Any
 
 from coref.batch.job import Job
 from coref.document import Document
@@ -25,6 +25,10 @@ Batch = list[Document] | InputError  # a record that could not be read stands al
 BATCH_CHARACTERS = 22_000
 BATCH_DOCUMENTS = 64
 
+# The first release's digests have these fields of a document. Others count only where they are set.
+_ALWAYS_DIGESTED = """id text word_chars sentences turns genre scheme syntax char_clusters
+char_mentions char_heads extra""".split()  # noqa: SIM905
+
 
 @dataclass
 class Outcome:
@@ -35,7 +39,7 @@ class Outcome:
     words: int = 0
     skipped: int = 0
     seconds: float = 0.0
-    reached: tuple[str, int | None] | None = None  # the last document's file and line
+    arithmetic: str = ""  # the precision and the kind of device, which change results a little
     warnings: list[str] = field(default_factory=list)
     stop: InputError | None = None
 
@@ -69,8 +73,18 @@ def digest_of(records: Iterable[Record]) -> str:
         if isinstance(record, InputError):
             digest.update(ascii(str(record)).encode())
         else:
-            digest.update(ascii((record, record.source and record.source.record)).encode())
+            digest.update(_described(record).encode())
     return digest.hexdigest()
+
+
+def _described(document: Document) -> str:
+    def counts(part: Field[Any]) -> bool:
+        default = part.default if part.default_factory is MISSING else part.default_factory()
+        return part.name in _ALWAYS_DIGESTED or getattr(document, part.name) != default
+
+    names = [part.name for part in fields(document) if part.repr and counts(part)]
+    values = ", ".join(f"{name}={getattr(document, name)!a}" for name in names)
+    return f"(Document({values}), {document.source and document.source.record!a})"
 
 
 def in_process(job: Job, work: Iterable[Batch]) -> Generator[Outcome, None, None]:
@@ -99,8 +113,7 @@ def resolve_batch(job: Job, resolver: Resolver, documents: Sequence[Document]) -
         outcome = _outcome(job, documents, _resolved(job, resolver, documents))
     outcome.warnings[:0] = messages
     outcome.seconds = time.monotonic() - started
-    if source := documents[-1].source:
-        outcome.reached = (source.path, source.line)
+    outcome.arithmetic = f"{resolver.precision} on {resolver.device.partition(':')[0]}"
     return outcome
 
 
@@ -119,9 +132,10 @@ def _resolved(
 ) -> list[tuple[str, int] | InputError]:
     """Each document's output and number of words, or what is wrong with it."""
     try:
+        results = resolver.pipe(map(job.marked, documents), markup=job.markup)
         return [
             (job.rendering.part(document, result), len(result.document.word_chars))
-            for document, result in zip(documents, resolver.pipe(documents), strict=True)
+            for document, result in zip(documents, results, strict=True)
         ]
     except InputError as error:
         if len(documents) > 1:  # find which one it was

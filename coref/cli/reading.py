@@ -24,10 +24,18 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="the input's encoding (default: UTF-8, UTF-16 or Windows-1252, told from its content)",
     )
+    group.add_argument(
+        "--text-column",
+        metavar="NAME",
+        help="the column or key that holds the text, in CSV, Parquet and jsonl (default: text)",
+    )
+    group.add_argument(
+        "--id-column", metavar="NAME", help="the one that holds the id (default: id, if any)"
+    )
     for limit, (what, unit) in LIMITS.items():
         group.add_argument(
             flag(limit),
-            type=_amount,
+            type=amount,
             default=getattr(DEFAULTS, limit),
             metavar="N",
             help=f"the limit on {what}, in {unit} (default: {getattr(DEFAULTS, limit):,})",
@@ -36,7 +44,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def reading_options(args: argparse.Namespace) -> ReadOptions:
     limits = {limit: getattr(args, limit) for limit in LIMITS}
-    return ReadOptions(format=args.input_format, encoding=args.encoding, **limits)
+    columns = {"text_column": args.text_column, "id_column": args.id_column}
+    return ReadOptions(format=args.input_format, encoding=args.encoding, **columns, **limits)
 
 
 def refuse_overwrite(files: Iterable[Path], output: Path | None) -> None:
@@ -47,7 +56,7 @@ def refuse_overwrite(files: Iterable[Path], output: Path | None) -> None:
                 raise InputError("is both input and output; write to another file", output)
 
 
-def _amount(text: str) -> int:
+def amount(text: str) -> int:
     found = re.fullmatch(r"([1-9][0-9]*)([KMGT]?)", re.sub("[,_]", "", text).upper())
     if not found:
         raise argparse.ArgumentTypeError(f"{text!r} is not an amount such as 500, 20M or 1G")

@@ -4,21 +4,25 @@ import argparse
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
 
 from coref.batch.job import Job
 from coref.batch.progress import Progress
-from coref.batch.rendering import FORMATS, Rendering
+from coref.batch.rendering import FORMATS, TABLE_FORMATS, Rendering
 from coref.batch.run import Engine, run_to_file, run_to_stream
+from coref.batch.tables import input_columns
 from coref.batch.work import Record, in_process
 from coref.cli.loading import add_loading_options, loading_options
 from coref.cli.overwriting import is_standard_output, protect_input
 from coref.cli.reading import add_reading_options, reading_options
-from coref.document import Document
+from coref.document import MARKUPS, Document
 from coref.errors import CorefWarning, InputError
 from coref.formats import input_files, read_records
+from coref.formats.detection import ending_of
+from coref.io.extras import require_extra
 from coref.io.writing import open_output
+from coref.result.chunk import CHUNK_WORDS
 from coref.result.resolution import checked_probability
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
@@ -30,6 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "paths", nargs="*", metavar="PATH", help="files and folders (default, or -: standard input)"
     )
     parser.add_argument("--text", help="resolve this text")
+
+    parser.add_argument(
+        "--markup",
+        choices=MARKUPS,
+        default="auto",
+        help="how the texts are written (default: told from each file's ending, or its content)",
+    )
 
     output = parser.add_argument_group("output")
     output.add_argument(
@@ -58,6 +69,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--add-resolved",
         action="store_true",
         help="with --to jsonl, add the resolved text and its edits to each line",
+    )
+    output.add_argument(
+        "--chunk-words",
+        type=int,
+        metavar="N",
+        help=f"with --to chunks, the words in a passage (default: {CHUNK_WORDS})",
     )
     output.add_argument("-q", "--quiet", action="store_true", help="no progress or summary")
 
@@ -94,20 +111,26 @@ def run(args: argparse.Namespace) -> None:
         args.add_resolved,
         colour=output is None and wants_colour(sys.stdout),
         one_file=len(files) == 1,
+        chunk_words=args.chunk_words or CHUNK_WORDS,
+        error_column=args.to in TABLE_FORMATS and args.on_error == "skip",
     )
-    job = Job(loading_options(args), rendering, skip_errors=args.on_error == "skip")
-    engine, records = _engine(args), _records(args, files)
     progress = Progress(files, quiet=args.quiet or not files)
+    engine, records = _engine(args), _records(args, files, progress)
     if Path("-") in files and sys.stdin.isatty():
         progress.say("reading standard input; end it with Ctrl-D, or give files or --text")
+    if args.to == "csv":
+        columns, records = input_columns(files, reading_options(args), records)
+        rendering = replace(rendering, columns=columns)
+    job = Job(loading_options(args), rendering, args.on_error == "skip", args.markup)
 
     if output is not None and output.parent.is_dir() and (output.is_file() or not output.exists()):
         if args.to is None and (suffix := _named_format(output)):
             cause = f"{output} will hold the listing; for {suffix}, add --to {suffix}"
             warnings.warn(cause, CorefWarning, stacklevel=1)
         run_to_file(job, engine, records, output, args.resume, progress)
-    elif args.resume and (output is None or output.exists()):
-        raise InputError("--resume needs a file to write; name one with -o")
+    elif (args.resume or args.to == "parquet") and (output is None or output.exists()):
+        option = "--resume" if args.resume else "--to parquet"
+        raise InputError(f"{option} needs a file to write; name one with -o")
     else:
         with open_output(output) as stream:
             run_to_stream(job, engine, records, stream, progress)
@@ -120,10 +143,20 @@ def _check_usage(args: argparse.Namespace) -> None:
         raise InputError(f"--text is plain text; give {args.input_format} in a file or a pipe")
     if args.min_probability is not None:
         checked_probability(args.min_probability, "--min-probability")
-    if args.add_resolved and args.to != "jsonl":
+    if args.text is not None and (args.text_column or args.id_column):
+        raise InputError("--text has no columns; give a table in a file or a pipe")
+    if args.add_resolved and args.to not in ("jsonl", *TABLE_FORMATS):
         raise InputError("--add-resolved needs --to jsonl")
-    if args.noun_phrases and not (args.to == "resolved" or args.add_resolved):
-        raise InputError("--noun-phrases needs --to resolved or --add-resolved")
+    if args.noun_phrases and not (args.to in ("resolved", *TABLE_FORMATS) or args.add_resolved):
+        raise InputError("--noun-phrases needs --to resolved, csv or parquet, or --add-resolved")
+    if args.chunk_words is not None and args.to != "chunks":
+        raise InputError("--chunk-words needs --to chunks")
+    if args.chunk_words is not None and args.chunk_words < 1:
+        raise InputError("--chunk-words must be at least 1")
+    if args.to == "parquet":
+        require_extra("parquet", "--to parquet")
+        if args.output is not None and args.output.suffix.lower() == ".gz":
+            raise InputError("Parquet compresses itself; leave out .gz", args.output)
     if args.workers is not None and args.workers < 1:
         raise InputError("--workers must be at least 1")
     if args.scheduler == "":
@@ -142,27 +175,32 @@ def _files(args: argparse.Namespace) -> list[Path]:
         raise
 
 
-def _records(args: argparse.Namespace, files: Sequence[Path]) -> Iterator[Record]:
+def _records(
+    args: argparse.Namespace, files: Sequence[Path], progress: Progress
+) -> Iterator[Record]:
+    options = reading_options(args)
     if args.text is None:
-        return read_records(files, reading_options(args))
+        return read_records(files, options, progress.note_read)
     try:
         args.text.encode()
     except UnicodeEncodeError:
         cause = f"--text is not valid {sys.getfilesystemencoding()}; give it in a file instead"
         raise InputError(cause) from None
-    return iter([Document("text", args.text.removeprefix("\ufeff"))])
+    text = args.text.removeprefix("\ufeff")
+    if len(text) > options.max_document_size:
+        raise options.exceeded("max_document_size", "--text")
+    return iter([Document("text", text)])
 
 
 def _engine(args: argparse.Namespace) -> Engine:
     if args.workers is None and args.scheduler is None:
         return in_process
-    if find_spec("distributed") is None:
-        raise InputError("--workers and --scheduler need Dask: pip install 'dask[distributed]'")
+    require_extra("cluster", "--workers" if args.workers else "--scheduler")
     from coref.batch.cluster import Cluster
 
     return Cluster(args.workers, args.scheduler)
 
 
 def _named_format(output: Path) -> str | None:
-    ending = Path(output.name.lower().removesuffix(".gz")).suffix[1:]
+    ending = ending_of(output)[1:]
     return ending if ending in FORMATS else None

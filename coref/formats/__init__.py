@@ -1,15 +1,17 @@
 """Reading and writing documents in every supported format. Reading is lazy and streams."""
 
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
 from coref.document import Document, Source
-from coref.errors import InputError
-from coref.formats import conll2012, jsonl, jsonlines
-from coref.formats.detection import detect_format
+from coref.errors import CorefWarning, InputError
+from coref.formats import conll2012, delimited, jsonl, jsonlines, rows
+from coref.formats.detection import detect_format, is_parquet
+from coref.io.extras import require_extra
 from coref.io.json_records import read_objects
 from coref.io.options import DEFAULTS, INPUT_FORMATS, OUTPUT_FORMATS, ReadOptions
 from coref.io.reading import TextInput, open_text
@@ -28,7 +30,7 @@ __all__ = [
 
 WORD_FORMATS = ("jsonlines", "conll", "conllu")  # these can hold only a tokenised document
 _MODULES = {"jsonl": "jsonl", "jsonlines": "jsonlines", "conll": "conll2012", "conllu": "corefud"}
-_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
+_CLUTTER = ("thumbs.db", "desktop.ini", "__macosx", "_success", "_metadata", "_common_metadata")
 
 
 def input_files(paths: Iterable[str | Path]) -> list[Path]:
@@ -80,25 +82,49 @@ def read_documents(
 
 
 def read_records(
-    paths: Iterable[str | Path], options: ReadOptions = DEFAULTS
+    paths: Iterable[str | Path],
+    options: ReadOptions = DEFAULTS,
+    on_read: Callable[[Path, int], None] = lambda path, size: None,
 ) -> Iterator[Document | InputError]:
     """Like ``read_documents``, but yields each bad record's error and goes on.
 
     An error that leaves no way to find the next record ends its file. A path that does not
-    exist still raises, before anything is read.
+    exist still raises, before anything is read. ``on_read`` is told, before each record, its file
+    and how many of that file's bytes have been read.
     """
     for path in input_files(paths):
         try:
-            with open_text(path, options) as source:
-                yield from _read(source)
+            for record, size in _read_file(path, options):
+                on_read(path, size)
+                yield record
         except InputError as error:
             yield error
 
 
+def _read_file(path: Path, options: ReadOptions) -> Iterator[tuple[Document | InputError, int]]:
+    if options.format in (None, "parquet") and is_parquet(path):
+        require_extra("parquet", f"{path}: reading Parquet")
+        from coref.formats import parquet
+
+        yield from parquet.read(path, options)
+    else:
+        with open_text(path, options) as source:
+            for record in _read(source):
+                yield record, source.bytes_read
+
+
 def _read(source: TextInput) -> Iterator[Document | InputError]:
-    format = source.options.format or detect_format(source.head, source.path)
+    column = source.options.text_column
+    format = source.options.format or detect_format(source.head, source.path, column)
     if format == "text":
+        if column is not None:
+            cause = f'is not a table with a "{column}" column, so it is read as one text'
+            warnings.warn(f"{source.path}: {cause}", CorefWarning, stacklevel=1)
         yield Document(source.name, source.text(), source=Source("text", source.path))
+    elif format == "csv":
+        yield from delimited.read(source)
+    elif format == "parquet":
+        raise InputError("is not a Parquet file, or is a damaged one", source.path)
     elif format == "conll":
         yield from conll2012.read(source)
     elif format == "conllu":
@@ -110,6 +136,7 @@ def _read(source: TextInput) -> Iterator[Document | InputError]:
 
 
 def _read_json(source: TextInput, format: str) -> Iterator[Document | InputError]:
+    named = bool(source.options.text_column or source.options.id_column)
     for count, (line, record) in enumerate(read_objects(source), 1):
         name = f"{source.stem}-{count}"
         try:
@@ -117,8 +144,12 @@ def _read_json(source: TextInput, format: str) -> Iterator[Document | InputError
                 yield record
             elif record.keys() == {"error", "file", "line"}:
                 raise InputError("stands for a record that --on-error skip left out; delete it")
-            elif format == "jsonlines" or (format == "json" and jsonlines.is_jsonlines(record)):
+            elif format == "jsonlines" or (
+                format == "json" and not named and jsonlines.is_jsonlines(record)
+            ):
                 yield jsonlines.parse(record, name, source.path, line, source.options.response)
+            elif named or "text" not in record:
+                yield rows.from_json(record, source.options, name, source.path, line)
             else:
                 yield jsonl.parse(record, name, source.path, line)
         except InputError as error:

@@ -5,7 +5,7 @@ from os import PathLike
 
 from coref.errors import InputError
 
-INPUT_FORMATS = ("text", "jsonl", "jsonlines", "conll", "conllu")
+INPUT_FORMATS = ("text", "jsonl", "jsonlines", "conll", "conllu", "csv", "parquet")
 OUTPUT_FORMATS = ("jsonl", "jsonlines", "conll", "conllu")
 
 # What each limit bounds, and its unit.
@@ -28,6 +28,8 @@ class ReadOptions:
     max_line_length: int = 100_000_000
     max_json_depth: int = 100
     max_decompressed_size: int = 100_000_000_000
+    text_column: str | None = None  # in a table or jsonl; by default, "text"
+    id_column: str | None = None  # by default, "id" if there is one
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in INPUT_FORMATS:
@@ -38,6 +40,9 @@ class ReadOptions:
             except (LookupError, ValueError):
                 cause = f"unknown encoding {self.encoding!r}; try utf-8, utf-16 or windows-1252"
                 raise InputError(cause) from None
+        for column in ("text_column", "id_column"):
+            if getattr(self, column) == "":
+                raise InputError(f"{flag(column)} is empty; give a column's name")
         for limit in LIMITS:
             if getattr(self, limit) < 1:
                 raise InputError(f"{flag(limit)} must be at least 1")

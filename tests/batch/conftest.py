@@ -31,3 +31,13 @@ def unbroken(corpus, resolve, tmp_path_factory):
     out = tmp_path_factory.mktemp("unbroken") / "out.jsonl"
     assert main(resolve(corpus, "-o", out)) == 0
     return out.read_bytes()
+
+
+@pytest.fixture
+def loaded_once(resolver, monkeypatch):
+    monkeypatch.setattr("coref.resolver.load", lambda **_: resolver)
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr("coref.batch.work.BATCH_DOCUMENTS", 2)

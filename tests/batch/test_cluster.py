@@ -37,9 +37,11 @@ def test_a_worker_killed_mid_run_changes_nothing(corpus, resolve, unbroken, tmp_
         client.wait_for_workers(2, timeout=120)
         names = {at: about["name"] for at, about in client.scheduler_info()["workers"].items()}
 
-        run = start("coref", *resolve(corpus, "-o", out, "--scheduler", address))
+        arguments = resolve(corpus, "-o", out, "--scheduler", address)
+        run = stack.enter_context(running("coref", *arguments, stderr=subprocess.PIPE, text=True))
         wait_until(has_output(tmp_path / "out.jsonl.partial"), run)
         busy = next(at for at, tasks in client.processing().items() if tasks)
         workers[names[busy]].kill()
-        assert run.wait(timeout=300) == 0
+        assert f"worker {busy} was lost; its unfinished work" in run.communicate(timeout=300)[1]
+        assert run.returncode == 0
     assert out.read_bytes() == unbroken

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,16 +14,12 @@ from coref.batch import journal
 from coref.cli.main import main
 from tests.batch.processes import has_output, running, wait_until
 
-
-@pytest.fixture(autouse=True)
-def loaded_once(resolver, monkeypatch):
-    monkeypatch.setattr("coref.resolver.load", lambda **_: resolver)
+pytestmark = pytest.mark.usefixtures("loaded_once")
 
 
 @pytest.fixture
-def few(corpus, unbroken, tmp_path, monkeypatch):
+def few(corpus, unbroken, tmp_path, small_batches):
     """Twelve records in batches of two, and their output."""
-    monkeypatch.setattr("coref.batch.work.BATCH_DOCUMENTS", 2)
     path = tmp_path / "few.jsonl"
     path.write_bytes(b"".join(corpus.read_bytes().splitlines(keepends=True)[:12]))
     return path, b"".join(unbroken.splitlines(keepends=True)[:12])
@@ -150,7 +147,7 @@ def test_output_never_overwrites_input(few, resolve, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "to", ["listing", "jsonl", "jsonlines", "conll", "conllu", "resolved", "html"]
+    "to", ["listing", "jsonl", "jsonlines", "conll", "conllu", "csv", "resolved", "html"]
 )
 @pytest.mark.parametrize("text", ["", "\n\n", "Thanks"])
 def test_every_format_takes_text_without_clusters(to, text, tiny_model, capsys):
@@ -179,3 +176,74 @@ def test_a_skipped_records_line_is_named_as_such(resolve, tmp_path, capsys):
     assert main(resolve(source, "-o", out, "--on-error", "skip")) == 0
     assert main(resolve(out)) == 2
     assert "out.jsonl:2: stands for a record that --on-error skip" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("coref.resolver.Resolver.device", "cuda:1", "on cpu, and these in {} on cuda,"),
+        ("coref.resolver.Resolver.precision", "float16", "{} on cpu, and these in float16 on"),
+        ("coref.batch.journal.__version__", "99", "whose results may differ from 99's"),
+    ],
+)
+def test_resuming_in_other_arithmetic_warns(
+    name, value, cause, few, resolve, resolver, tmp_path, capsys, monkeypatch
+):
+    arguments, good = resolve(few[0], "-o", tmp_path / "out", "--resume"), few[0].read_bytes()
+    for bad in (3, 7):
+        break_line(few[0], bad)
+        assert main(arguments) == 2
+        few[0].write_bytes(good)
+    assert "warning" not in capsys.readouterr().err
+    cause = cause.format(resolver.precision)
+    monkeypatch.setattr(name, value)
+    assert main(arguments) == 0
+    assert capsys.readouterr().err.count(cause) == 1
+
+
+def test_a_second_run_into_one_file_is_refused(few, resolve, tmp_path, capsys):
+    out = tmp_path / "out.jsonl"
+    with journal._locked(journal.side_files(out)[1]):
+        assert main(resolve(few[0], "-o", out)) == 2
+    assert "another run is writing" in capsys.readouterr().err
+    assert main(resolve(few[0], "-o", out)) == 0
+
+
+def test_text_meets_the_limit_on_a_document(tiny_model, capsys):
+    arguments = ["resolve", "--model", str(tiny_model), "--text", "Rain fell."]
+    assert main([*arguments, "--max-document-size", "10"]) == 0
+    assert main([*arguments, "--max-document-size", "9"]) == 2
+    assert "--text: a document is over the limit of 9" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it refuses such names")
+def test_a_files_name_never_drives_the_terminal(few, resolve, tmp_path, capsys, monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    source, out = few[0].rename(tmp_path / "in\x1b[2J"), tmp_path / "out\x1b[2J"
+    break_line(source, 7)
+    assert main(resolve(source, "-o", out)) == 2
+    monkeypatch.setattr(journal.JournalledFile, "finish", interrupted)
+    assert main(resolve(source, "-o", out, "--on-error", "skip")) == 130
+    with pytest.raises(SystemExit):
+        main([*resolve(source), str(source)])
+    err = capsys.readouterr().err
+    assert "\x1b" not in err
+    assert all(f"{name}\\x1b[2J" in err for name in ("in", "out")) and "partial keeps" in err
+
+
+def test_progress_is_the_share_of_bytes_answered(
+    resolve, tmp_path, capsys, monkeypatch, small_batches
+):
+    for name, size in zip("abcd", (10, 15, 50, 25), strict=True):
+        (tmp_path / name).write_text("Rain fell.".ljust(size))
+    monkeypatch.setattr("coref.batch.progress.LOG_SECONDS", 0)
+    assert main(resolve(tmp_path)) == 0
+    assert [line.split()[-1] for line in capsys.readouterr().err.splitlines()[:2]] == [
+        "25%",
+        "100%",
+    ]
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert main(resolve(tmp_path)) == 0
+    assert " 25%|" in capsys.readouterr().err

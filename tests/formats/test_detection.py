@@ -51,7 +51,7 @@ def test_prose_is_prose(read, text):
         ("# sent_id = 1\nShe ran.\n", "1 columns"),
         ("{'text': 'She ran.'}\n", "invalid JSON"),
         ("0\tShe\t(1)\n1\tran\t_\n2\thome\t_\n", "--from text"),
-        ('id,text,year\n1,"She ran, then sat.",2001\n2,He left.,2002\n', "is a table"),
+        ('id,body,year\n1,"She ran, then sat.",2001\n2,He left.,2002\n', "is a table"),
     ],
 )
 def test_tables_are_never_prose(read, text, cause):
