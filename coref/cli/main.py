@@ -7,26 +7,35 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from coref import __version__
-from coref.io.exits import guarded
+from coref.io.exits import guarded, printable
 
 COMMANDS = {
     "resolve": "find the clusters in files, folders, --text or standard input",
     "evaluate": "resolve gold documents and score the result",
     "score": "score a response against a key",
     "scorer": "stand in for the reference scorer.pl",
+    "compare": "give a score's interval, or test the difference between two systems",
+    "errors": "count and list a response's errors by kind",
     "convert": "convert between formats",
     "train": "train a model",
     "finetune": "adapt a trained model to your documents",
     "gap": "predict, score and train on GAP's pronoun-name pairs",
-    "models": "list the bundled models",
+    "models": "list the bundled models, or print any model's card",
+    "serve": "answer requests over HTTP, and serve a page to paste text into",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it may quote a file's name
 
 
 def build_parser(command: str | None) -> argparse.ArgumentParser:
     """The parser, with only ``command``'s module imported."""
-    parser = argparse.ArgumentParser(prog="coref", description="English coreference resolution.")
+    parser = _Parser(prog="coref", description="English coreference resolution.")
     parser.add_argument("--version", action="version", version=f"rgat-coref {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

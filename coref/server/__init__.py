@@ -1,0 +1,1 @@
+"""Resolving over HTTP. It needs the extra's FastAPI and uvicorn."""
