@@ -8,14 +8,16 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from coref.document import Document, Source, Span, Syntax, Turn
+from coref.document import MARKUPS, Document, Source, Span, Syntax, Turn
 from coref.errors import InputError
+from coref.formats.conventions import respell_clusters
 from coref.io.json_records import (
     JsonObject,
     as_list,
     as_span,
     as_strings,
     dump_line,
+    is_list,
     is_whole,
     shown,
 )
@@ -55,6 +57,9 @@ def parse(record: JsonObject, default_id: str, path: str, line: int) -> Document
     heads = [spans(pair, '"heads"') for pair in as_list(own.get("heads", []), '"heads"')]
     if any(len(pair) != 2 for pair in heads):
         raise InputError('"heads" should hold pairs of a mention and its head')
+    markup = record.get("markup")
+    markup = markup if isinstance(markup, str) and markup in MARKUPS else None  # else the user's
+    own_keys = (*_OWN_KEYS, "markup") if markup else _OWN_KEYS
     document = Document(
         default_id if id is None else str(id),
         text,
@@ -65,7 +70,8 @@ def parse(record: JsonObject, default_id: str, path: str, line: int) -> Document
         char_mentions=None if mentions is None else spans(mentions, '"mentions"'),
         partial=own.get("partial") is True,
         char_heads={pair[0]: pair[1] for pair in heads},
-        extra={key: value for key, value in record.items() if key not in _OWN_KEYS},
+        extra={key: value for key, value in record.items() if key not in own_keys},
+        markup=markup,
         source=Source("jsonl", path, line, Record(id, bool(own.get("words")))),
     )
     words = spans(own.get("words", []), '"words"')
@@ -81,7 +87,7 @@ def _name(own: JsonObject, key: str) -> str | None:
 def _turns(value: Any, size: int) -> tuple[Turn, ...]:
     turns = []
     for turn in as_list([] if value is None else value, '"speakers"'):
-        if not (isinstance(turn, list) and len(turn) == 3 and isinstance(turn[2], str | int)):
+        if not (is_list(turn) and len(turn) == 3 and isinstance(turn[2], str | int)):
             raise InputError(f'"speakers" should hold [start, end, "name"], not {shown(turn)}')
         turns.append(Turn(*as_span(turn[:2], '"speakers"', size, "characters"), str(turn[2])))
     return tuple(turns)
@@ -130,6 +136,10 @@ def write(document: Document, predicted: bool) -> str:
     if document.char_mentions is not None:
         record["mentions"] = document.char_mentions
     record |= {key: value for key, value in document.extra.items() if key not in _OWN_KEYS}
+    if document.markup:
+        record["markup"] = document.markup
+    if clusters is not None:
+        respell_clusters(record, document.text, record["clusters"])
     own: JsonObject = {"genre": document.genre, "scheme": document.scheme}
     own["partial"] = document.partial and not predicted
     had_words = read.had_words if read else source is not None and source.format != "text"
@@ -142,4 +152,5 @@ def write(document: Document, predicted: bool) -> str:
             "heads": [pair for pair in document.char_heads.items() if pair[0] in mentions],
         }
     record[KEY] = {"version": VERSION} | {key: value for key, value in own.items() if value}
+    record[KEY] |= document.extra.get(KEY, {})  # what a result adds
     return dump_line(record)

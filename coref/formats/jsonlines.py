@@ -1,18 +1,31 @@
-"""Lee's word-level lines and Joshi's word-piece lines; offsets are inclusive."""
+"""Lee's word-level lines, and the forms of Joshi (word pieces), fastcoref and PreCo.
+
+Offsets are inclusive and document-wide, but for PreCo's ``[sentence, start, end]``.
+"""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 from coref.document import Clusters, Document, Source, Span
 from coref.errors import InputError
-from coref.formats.conventions import ESCAPES, genre_of, sentences_of
-from coref.io.json_records import JsonObject, as_list, as_span, as_strings, dump_line, shown
+from coref.formats.conventions import ESCAPES, genre_of, respell_clusters, sentences_of
+from coref.io.json_records import (
+    JsonObject,
+    as_list,
+    as_span,
+    as_strings,
+    dump_line,
+    is_whole,
+    shown,
+)
 
 # Keys whose offsets or shape hold only within this format.
 _OWN_KEYS = frozenset(
     ["doc_key", "sentences", "speakers", "clusters", "predicted_clusters", "top_spans"]
 ) | {"head_scores", "subtoken_map", "sentence_map", "constituents", "ner", "pronouns"}
+_OWN_KEYS |= {"mention_clusters", "rgat_coref"}
 _OPENERS, _CLOSERS = ("[CLS]", "<s>"), ("[SEP]", "</s>")
 _PIECE_MARKS = ("##", "Ġ", "▁")
 
@@ -27,7 +40,7 @@ class Record:
 def is_jsonlines(record: JsonObject) -> bool:
     sentences = record.get("sentences")
     if "text" not in record:
-        return "sentences" in record
+        return "sentences" in record or isinstance(record.get("tokens"), list)
     nested = isinstance(sentences, list) and all(isinstance(row, list) for row in sentences)
     return nested and "doc_key" in record and "rgat_coref" not in record
 
@@ -40,12 +53,14 @@ def has_unread_predictions(document: Document) -> bool:
 
 
 def parse(record: JsonObject, default_id: str, path: str, line: int, response: bool) -> Document:
-    if "sentences" not in record:
-        raise InputError(f'the record has no "sentences" key, only {shown(list(record))}')
-    segments = [
-        as_strings(segment, 'each of "sentences"')
-        for segment in as_list(record["sentences"], '"sentences"')
-    ]
+    flat = "sentences" not in record  # fastcoref's "tokens", which leave sentences to a parser
+    if flat and "tokens" not in record:
+        raise InputError(f'the record has no "sentences" or "tokens", only {shown(list(record))}')
+    if flat:
+        segments = [as_strings(record["tokens"], '"tokens"')]
+    else:
+        rows = as_list(record["sentences"], '"sentences"')
+        segments = [as_strings(row, 'each of "sentences"') for row in rows]
     size = sum(map(len, segments))
     if "subtoken_map" in record or (
         "sentence_map" in record and any(segment[:1] == ["[CLS]"] for segment in segments)
@@ -60,16 +75,20 @@ def parse(record: JsonObject, default_id: str, path: str, line: int, response: b
     if isinstance(name, list | dict | bool):
         raise InputError(f'"doc_key" should be a string, not {shown(name)}')
     name = default_id if name is None else str(name)
-    speakers = _speakers(record.get("speakers"), segments)
-    return Document.from_words(
+    names = record.get("speakers")
+    speakers = _speakers([names] if flat and names else names, segments)
+    given = "mention_clusters" if record.get(key) is None else key
+    own_keys = _OWN_KEYS | {"tokens"} if flat else _OWN_KEYS
+    document = Document.from_words(
         name,
         [[ESCAPES.get(word, word) for word in sentence] for sentence in sentences],
         speakers=[speakers[span.start] for span in positions],
-        clusters=_clusters(record.get(key), f'"{key}"', positions, size),
+        clusters=_clusters(record.get(given), f'"{given}"', positions, segments),
         genre=genre_of(name),
-        extra={key: value for key, value in record.items() if key not in _OWN_KEYS},
+        extra={key: value for key, value in record.items() if key not in own_keys},
         source=Source("jsonlines", path, line, Record(record, positions, key)),
     )
+    return replace(document, sentences=()) if flat else document
 
 
 def _speakers(value: Any, segments: list[list[str]]) -> list[str | None]:
@@ -77,7 +96,7 @@ def _speakers(value: Any, segments: list[list[str]]) -> list[str | None]:
         return [None] * sum(map(len, segments))
     rows = [as_list(row, 'each of "speakers"') for row in as_list(value, '"speakers"')]
     if list(map(len, rows)) != list(map(len, segments)):
-        raise InputError('"speakers" should have the shape of "sentences": one name a word')
+        raise InputError('"speakers" should have the shape of the words: one name a word')
     return [None if name in (None, "", "-", "_") else str(name) for row in rows for name in row]
 
 
@@ -121,20 +140,35 @@ def _join_pieces(
     return sentences, positions
 
 
-def _clusters(value: Any, what: str, positions: list[Span], size: int) -> Clusters | None:
+def _clusters(
+    value: Any, what: str, positions: list[Span], segments: list[list[str]]
+) -> Clusters | None:
     if value is None:
         return None
     starts, ends = [span.start for span in positions], [span.end for span in positions]
+    firsts = list(accumulate(map(len, segments), initial=0))
     clusters = []
     for cluster in as_list(value, what):
         spans = []
         for mention in as_list(cluster, f"each of {what}"):
-            span = as_span(mention, what, size, "tokens", inclusive=True)
+            span = _mention(mention, what, firsts)
             spans.append(Span(bisect_right(ends, span.start), bisect_left(starts, span.end)))
             if spans[-1].start >= spans[-1].end:
                 raise InputError(f"{shown(mention)} in {what} holds only special tokens")
         clusters.append(tuple(spans))
     return tuple(filter(None, clusters))
+
+
+def _mention(value: Any, what: str, firsts: list[int]) -> Span:
+    """``firsts`` holds the position of each sentence's first token, and then the last one's end."""
+    if not (isinstance(value, list) and len(value) == 3 and all(map(is_whole, value))):
+        return as_span(value, what, firsts[-1], "tokens", inclusive=True)
+    sentence = int(value[0])
+    if not 0 <= sentence < len(firsts) - 1:
+        raise InputError(f"{shown(value)} in {what} is outside the {len(firsts) - 1:,} sentences")
+    first, after = firsts[sentence : sentence + 2]
+    span = as_span(value[1:], what, after - first, f"words of sentence {sentence}")
+    return Span(first + span.start, first + span.end)
 
 
 def write(document: Document, predicted: bool) -> str:
@@ -163,4 +197,9 @@ def write(document: Document, predicted: bool) -> str:
             for cluster in document.clusters
         ]
     record |= {key: value for key, value in document.extra.items() if key not in _OWN_KEYS}
+    if predicted and record.keys() >= {"names", "probabilities"}:  # of an earlier result's clusters
+        del record["names"], record["probabilities"]
+    if document.clusters is not None and (key == "clusters" or "clusters" not in record):
+        chars = tuple(tuple(map(document.char_span, cluster)) for cluster in document.clusters)
+        respell_clusters(record, document.text, chars)
     return dump_line(record)

@@ -3,18 +3,19 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
+from numbers import Real
 from typing import Any
 
 from coref.document import Span
 from coref.errors import InputError
-from coref.io.reading import TextInput, count_line_ends
+from coref.io.reading import BLOCK, TextInput, count_line_ends
 
 JsonObject = dict[str, Any]
 
 _SPREAD = re.compile(r"\s*(\[\s*(\{|\]\s*\Z)|\{[ \t]*[\r\n]\s*\")")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_SPACE = re.compile(r"\s*")
+_BETWEEN = re.compile(r"[\s,\[\]]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 _LONGEST_TOKEN = 32  # an error this near the end of what was read may be only a cut token
@@ -23,108 +24,59 @@ _LONGEST_TOKEN = 32  # an error this near the end of what was read may be only a
 def read_objects(source: TextInput) -> Iterator[tuple[int, JsonObject | InputError]]:
     """Each record's first line number, and the object or what is wrong with it."""
     if _SPREAD.match(source.head):
-        yield from _Scanner(source).objects()
+        yield from _spread_objects(source)
         return
     for number, line in source.lines():
         if isinstance(line, InputError):
             yield number, line
-        elif len(line) > source.options.max_document_size:
-            yield number, source.options.exceeded("max_document_size", source.path, number)
         elif line := line.strip():
-            try:
-                _check_depth(line, source, number)
-                yield number, _checked(json.loads(line), line, source.path, number)
-            except InputError as error:
-                yield number, error
-            except (ValueError, RecursionError) as error:
-                yield number, _invalid(error, source.path, number)
+            yield number, _record(line, source, number)
 
 
-class _Scanner:
-    """Reads values that do not keep to lines, holding one at a time."""
-
-    def __init__(self, source: TextInput) -> None:
-        self.source = source
-        self.blocks = source.blocks()
-        self.text, self.position, self.line = "", 0, 1
-
-    def objects(self) -> Iterator[tuple[int, JsonObject | InputError]]:
-        while character := self._peek():
-            if character != "[":
-                yield self._object()
-                continue
-            self.position += 1
-            while self._peek() not in ("]", ""):
-                yield self._object()
-                if self._peek() != ",":
-                    break
-                self.position += 1
-            if self._peek() != "]":
-                cause = "invalid JSON: the array should go on with ',' or end with ']'"
-                raise InputError(cause, self.source.path, self.line)
-            self.position += 1
-
-    def _peek(self) -> str:
-        """The next character that is not white space, or nothing at the end."""
-        skipped = 0
-        while True:
-            space = _SPACE.match(self.text, self.position)
-            assert space is not None
-            if space.end() < len(self.text):
-                self._advance(space.end())
-                return self.text[self.position]
-            skipped += len(space[0])
-            self._check_size(skipped)
-            self._advance(max(self.position, space.end() - self.text.endswith("\r")))
-            if not self._extend():
-                return ""
-
-    def _object(self) -> tuple[int, JsonObject | InputError]:
-        line, path = self.line, self.source.path
-        while True:
-            try:
-                value, end = json.JSONDecoder().raw_decode(self.text, self.position)
-                break
-            except json.JSONDecodeError as error:
-                cut = "Unterminated" in error.msg or error.pos + _LONGEST_TOKEN > len(self.text)
-                before = count_line_ends(self.text[self.position : error.pos])
-                if cut:
-                    self._check_size(len(self.text) - self.position)
-                if not (cut and self._extend()):
-                    raise InputError(
-                        f"invalid JSON: {_reason(error)}", path, line + before
-                    ) from None
-            except (ValueError, RecursionError) as error:
-                _check_depth(self.text[self.position :], self.source, line)
-                raise _invalid(error, path, line) from None
-        text = self.text[self.position : end]
-        self._advance(end)
+def _spread_objects(source: TextInput) -> Iterator[tuple[int, JsonObject | InputError]]:
+    """Objects that do not keep to lines, holding one at a time; ``json`` finds where each ends."""
+    blocks, decoder = source.blocks(), json.JSONDecoder()
+    text, position, line, open_arrays = "", 0, 1, 0
+    while True:
+        gap = _BETWEEN.match(text, position)
+        assert gap is not None
+        first = line + count_line_ends(gap[0])
+        still_open = open_arrays + gap[0].count("[") - gap[0].count("]")
         try:
-            self._check_size(len(text))
-            _check_depth(text, self.source, line)
-            return line, _checked(value, text, path, line)
-        except InputError as error:
-            return line, error
+            value, position = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            if "Unterminated" in error.msg or error.pos + _LONGEST_TOKEN > len(text):
+                held = len(text) - position
+                if max(len(gap[0]), held - len(gap[0])) > source.options.max_document_size:
+                    raise source.options.exceeded("max_document_size", source.path, first) from None
+                # Doubling what is held keeps the retries of a long value linear.
+                if more := "".join(islice(blocks, 1 + held // BLOCK)):
+                    text, position = text[position:] + more, 0
+                    continue
+            if gap.end() == len(text) and not still_open:
+                return
+            cause = _reason(error) if gap.end() < len(text) else "the array should end with one ']'"
+            line += count_line_ends(text[position : error.pos])
+            raise InputError(f"invalid JSON: {cause}", source.path, line) from None
+        except (ValueError, RecursionError) as error:
+            _check_depth(text[gap.end() :], source, first)
+            raise _invalid(error, source.path, first) from None
+        written = text[gap.end() : position]
+        yield first, _record(written, source, first, value)
+        line, open_arrays = first + count_line_ends(written), still_open
 
-    def _advance(self, position: int) -> None:
-        self.line += count_line_ends(self.text[self.position : position])
-        self.position = position
 
-    def _extend(self) -> bool:
-        """Double the unread text, so that retrying a long value takes linear time."""
-        parts, added = [self.text[self.position :]], 0
-        room = self.source.options.max_document_size - len(parts[0])
-        for block in self.blocks:
-            parts.append(block)
-            added += len(block)
-            if added > max(0, min(len(parts[0]), room)):
-                break
-        self.text, self.position = "".join(parts), 0
-        return added > 0
-
-    def _check_size(self, size: int) -> None:
-        if size > self.source.options.max_document_size:
-            raise self.source.options.exceeded("max_document_size", self.source.path, self.line)
+def _record(text: str, source: TextInput, line: int, value: Any = None) -> JsonObject | InputError:
+    """The object that ``text`` spells, which is ``value`` if it was already parsed."""
+    if len(text) > source.options.max_document_size:
+        return source.options.exceeded("max_document_size", source.path, line)
+    try:
+        _check_depth(text, source, line)
+        return _checked(value or json.loads(text), text, source.path, line)
+    except InputError as error:
+        return error
+    except (ValueError, RecursionError) as error:
+        return _invalid(error, source.path, line)
 
 
 def _check_depth(text: str, source: TextInput, line: int) -> None:
@@ -166,27 +118,34 @@ def dump_line(record: JsonObject) -> str:
     return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 
 
+def is_list(value: Any) -> bool:
+    """A record made in Python may hold tuples, and a data frame's row holds arrays."""
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
 def as_list(value: Any, what: str) -> list[Any]:
-    if not isinstance(value, list):
+    if not is_list(value):
         raise InputError(f"{what} should be a list, not {shown(value)}")
-    return value
+    return list(value)
 
 
 def as_strings(value: Any, what: str) -> list[str]:
     for item in as_list(value, what):
         if not isinstance(item, str):
             raise InputError(f"{what} should hold strings, not {shown(item)}")
-    return value
+    return list(value)
 
 
 def is_whole(value: Any) -> bool:
     """Data frames write 4 as 4.0."""
-    return type(value) is int or (type(value) is float and value.is_integer())
+    if isinstance(value, int):
+        return not isinstance(value, bool)
+    return isinstance(value, Real) and float(value).is_integer()
 
 
 def as_span(value: Any, what: str, size: int, unit: str, *, inclusive: bool = False) -> Span:
     """A half-open span from ``[start, end]``, which must lie within ``size`` units."""
-    if not (isinstance(value, list) and len(value) == 2 and all(map(is_whole, value))):
+    if not (is_list(value) and len(value) == 2 and all(map(is_whole, value))):
         raise InputError(f"{what} should hold [start, end] in whole numbers, not {shown(value)}")
     span = Span(int(value[0]), int(value[1]) + inclusive)
     if not 0 <= span.start < span.end <= size:
@@ -197,5 +156,5 @@ def as_span(value: Any, what: str, size: int, unit: str, *, inclusive: bool = Fa
 
 
 def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, skipkeys=True, default=repr)
     return text if len(text) <= 40 else text[:39] + "…"

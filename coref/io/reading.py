@@ -1,15 +1,13 @@
-"""From bytes to text: compression, encodings, line ends and binary files.
+"""A file, gzipped or not, as its text or its numbered lines, within the limits on size.
 
 Everything streams in blocks, so memory depends on the longest line, not on the file.
 """
 
-import codecs
 import gzip
 import io
 import os
 import re
 import sys
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,38 +15,17 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from coref.errors import CorefWarning, InputError
+from coref.errors import InputError
+from coref.io.decoding import REMEDY, Decoder
 from coref.io.options import DEFAULTS, ReadOptions
+from coref.io.signatures import refuse_other_kinds
 
 STDIN = "<stdin>"
 Line = tuple[int, str]  # its number, and its text without the line end
 
-_BLOCK = 1 << 16
-_MARKS = (  # UTF-32 first: its little-endian mark begins with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_EXPORT = "save or export it as plain text"
-_SIGNATURES = (
-    (rb"\s*%PDF-\d", "a PDF file", "extract its text first, for example with pdftotext"),
-    (rb"PK\x03\x04.*word/", "a Word document", _EXPORT),
-    (rb"PK\x03\x04.*xl/", "an Excel workbook", _EXPORT),
-    (rb"PK\x03\x04.*opendocument", "an OpenDocument file", _EXPORT),
-    (rb"PK\x03\x04.*epub\+zip", "an EPUB book", _EXPORT),
-    (rb"PK\x03\x04", "a ZIP archive", "unpack it first"),
-    (rb"\xd0\xcf\x11\xe0", "a Word or other Microsoft Office file", _EXPORT),
-    (rb"\{\\rtf\d", "a Rich Text (RTF) document", _EXPORT),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "an image", "give a text file"),
-    (rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|\x1f\x8b", "a compressed file", "unpack it first"),
-    (rb".{257}ustar(\x00|  \x00)", "a tar archive", "unpack it first"),
-)
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+BLOCK = 1 << 16
 # Decoding turns each byte that it cannot read into a lone surrogate.
 _UNREADABLE = re.compile("[\x00\ud800-\udfff]")
-_BEYOND_ASCII = re.compile("[\x80-\ud7ff\ue000-\U0010ffff]")
 
 
 class UnreadableLine(InputError):
@@ -63,8 +40,9 @@ class TextInput:
     def __init__(self, stream: IO[bytes], path: str, options: ReadOptions, packed: bool) -> None:
         self.path = path
         self.options = options
-        self._encoding = options.encoding
-        blocks = self._decode(self._read(stream, packed))
+        self.bytes_read = 0  # of the file as it is stored; 0 for a pipe
+        self._decoder = Decoder(path, options.encoding)
+        blocks = self._decoder.decode(self._read(stream, packed))
         self.head = next(blocks, "").lstrip("\ufeff")
         self._blocks = chain([self.head], blocks)
 
@@ -99,8 +77,28 @@ class TextInput:
             blocks.append(block)
         return "".join(blocks)
 
-    def lines(self) -> Iterator[tuple[int, str | UnreadableLine]]:
-        """Numbered lines; an error stands in for a line that cannot be decoded."""
+    def lines(self, keep_ends: bool = False) -> Iterator[tuple[int, str | UnreadableLine]]:
+        """Numbered lines; an error stands in for a line that cannot be decoded.
+
+        With ``keep_ends``, each has its own line end, and no blank line is passed over.
+        """
+        return self._exact_lines() if keep_ends else self._bare_lines()
+
+    def _exact_lines(self) -> Iterator[tuple[int, str | UnreadableLine]]:
+        number, size = 1, 0
+        unfinished: list[str] = []
+        newlines = io.IncrementalNewlineDecoder(None, translate=False)  # keeps \r\n together
+        for raw in chain(self._blocks, [None]):
+            for part in io.StringIO(newlines.decode(raw or "", final=raw is None), newline=""):
+                unfinished.append(part)
+                size += len(part)
+                if part.endswith(("\r", "\n")) or size > self.options.max_line_length:
+                    yield number, self._checked("".join(unfinished), number)
+                    number, unfinished, size = number + 1, [], 0
+        if unfinished:
+            yield number, self._checked("".join(unfinished), number)
+
+    def _bare_lines(self) -> Iterator[tuple[int, str | UnreadableLine]]:
         limit = self.options.max_line_length
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
         number, blank, size = 1, 0, 0
@@ -149,57 +147,23 @@ class TextInput:
         if character == "\0":
             cause = "holds a NUL byte, so it is binary data or damaged text"
         else:
-            cause = f"byte 0x{ord(character) & 0xFF:02X} is not valid {self._encoding}"
-        return UnreadableLine(f"{cause}; mend it, or name the right --encoding", self.path, line)
+            cause = f"byte 0x{ord(character) & 0xFF:02X} is not valid {self._decoder.encoding}"
+        return UnreadableLine(f"{cause}; {REMEDY}", self.path, line)
 
     def _read(self, stream: IO[bytes], packed: bool) -> Iterator[bytes]:
         size = 0
+        content = gzip.GzipFile(fileobj=stream, mode="rb") if packed else stream
         try:
-            while block := stream.read(_BLOCK):
+            while block := content.read(BLOCK):
+                if not size:
+                    refuse_other_kinds(block, self.path)
                 size += len(block)
+                self.bytes_read = stream.tell() if stream.seekable() else 0
                 if packed and size > self.options.max_decompressed_size:
                     raise self.options.exceeded("max_decompressed_size", self.path)
                 yield block
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"damaged or incomplete gzip file ({error})", self.path) from None
-
-    def _decode(self, blocks: Iterator[bytes]) -> Iterator[str]:
-        block = next(blocks, b"")
-        for signature, kind, remedy in _SIGNATURES:
-            if re.match(signature, block, re.DOTALL):
-                raise InputError(f"is {kind}, not text; {remedy}", self.path)
-        # A mark is certain, so it outranks an --encoding given for a whole folder.
-        marked = next((name for mark, name in _MARKS if block.startswith(mark)), None)
-        wide = _wide_encoding(block)
-        if self._encoding and wide and wide.startswith(codecs.lookup(self._encoding).name):
-            self._encoding = wide  # "utf-16" names no byte order
-        self._encoding = marked or self._encoding or wide
-        known = self._encoding or block.startswith((b"# newdoc", b"#begin document"))
-        if not known and len(_CONTROL.findall(block)) > max(2, len(block) // 50):
-            raise InputError("is binary data, not text; give a text file", self.path)
-        while self._encoding is None and block:
-            if block.isascii():  # reads the same either way, so the choice can wait
-                yield block.decode("ascii")
-                block = next(blocks, b"")
-            else:
-                block += next(blocks, b"")
-                self._encoding = self._narrow_encoding(block)
-        decoder = codecs.getincrementaldecoder(self._encoding or "utf-8")("surrogateescape")
-        try:
-            for data in chain([block], blocks):
-                yield decoder.decode(data)
-            yield decoder.decode(b"", final=True)
-        except UnicodeError as error:
-            cause = f"is not valid {self._encoding} ({getattr(error, 'reason', error)})"
-            raise InputError(f"{cause}; mend it, or name the right --encoding", self.path) from None
-
-    def _narrow_encoding(self, block: bytes) -> str:
-        # Windows-1252 seldom forms a UTF-8 sequence. After one, stray bytes are damage.
-        if _BEYOND_ASCII.search(block.decode("utf-8", "surrogateescape")):
-            return "utf-8"
-        cause = "is not UTF-8, so it was read as Windows-1252; name another with --encoding"
-        warnings.warn(f"{self.path}: {cause}", CorefWarning, stacklevel=2)
-        return "windows-1252"
 
 
 @contextmanager
@@ -220,10 +184,8 @@ def open_text(path: str | Path, options: ReadOptions = DEFAULTS) -> Iterator[Tex
             stream = io.BufferedReader(stream)
             stack.callback(stream.detach)
         packed = stream.peek(2)[:2] == b"\x1f\x8b"
-        if packed:
-            if _stated_size(stream) > options.max_decompressed_size:
-                raise options.exceeded("max_decompressed_size", name)
-            stream = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))
+        if packed and _stated_size(stream) > options.max_decompressed_size:
+            raise options.exceeded("max_decompressed_size", name)
         yield TextInput(stream, name, options, packed)
 
 
@@ -237,18 +199,6 @@ def read_text(
 
 def count_line_ends(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
-
-
-def _wide_encoding(block: bytes) -> str | None:
-    """UTF-16 or UTF-32 without a mark, told by where Latin text leaves zero bytes."""
-    sample = block[:4096]
-    if b"\0" not in sample:
-        return None
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        text = sample.decode(encoding, "replace")
-        if sum(" " <= char <= "~" or char in "\t\r\n" for char in text) > 0.7 * len(text):
-            return encoding
-    return None
 
 
 def _stated_size(stream: IO[bytes]) -> int:

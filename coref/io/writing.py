@@ -1,6 +1,7 @@
 """Writing files so that a failure or a kill leaves the old content in place."""
 
 import os
+import secrets
 import shutil
 import sys
 from collections.abc import Iterator
@@ -15,7 +16,8 @@ from coref.errors import InputError
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, and move what the block wrote there onto ``path`` if it succeeds."""
     path = path.resolve()  # write through a symbolic link, not over it
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    # Containers share process ids, and the name may already be as long as names can be.
+    scratch = path.with_name(f".{path.name[:50]}.{secrets.token_hex(8)}.partial")
     try:
         yield scratch
         with scratch.open("rb+") as written:

@@ -11,7 +11,7 @@ import pytest
 from coref.document import Document
 from coref.errors import CorefWarning, InputError
 from coref.formats import OUTPUT_FORMATS, ReadOptions, format_document, read_documents, read_records
-from coref.io.reading import read_text
+from coref.io.reading import open_text, read_text
 
 DOCUMENTS = [
     Document.from_words(
@@ -82,6 +82,44 @@ def test_a_guessed_encoding_warns_and_a_named_one_settles_it(save):
         read_text(path, "base64")
 
 
+SHORT = ["£5", "José", "She said “café…” and left.", "It will invest €40 million.", "— — — • • •"]
+
+
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "windows-1252"])
+def test_short_and_unusual_texts_are_not_misjudged(save, encoding):
+    for text in [*SHORT, "| é | 1 |\n|---|---|\n" * 40, "½ × ¾ ± °"]:
+        for end in ("", "\n"):  # an even number of bytes could be UTF-16
+            assert read_text(save((text + end).encode(encoding))) == text + end
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("before", range(4))
+def test_the_guess_never_sees_half_a_character(save, encoding, before):
+    for word in ("他说", "Привет ", "🙂 a"):
+        text = "a" * before + word * 40_000
+        assert read_text(save(text.encode(encoding))) == text
+
+
+def test_a_mark_outranks_a_named_encoding(save):
+    for encoding in ("utf-8-sig", "utf-16", "utf-32"):
+        assert read_text(save(TEXT.encode(encoding)), "cp1251") == TEXT
+
+
+def test_standard_input_is_read_like_a_file(monkeypatch):
+    content = gzip.compress(TEXT.encode("utf-16-le"))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert read_text("-") == TEXT
+
+
+def test_lines_can_keep_their_ends(save):
+    lines = ["a" * 65_535 + "\r\n", "\n", "\n", "b\x85c\r", "d"]
+    path = save("".join(lines))
+    with open_text(path) as source:
+        assert list(source.lines(keep_ends=True)) == list(enumerate(lines, 1))
+        assert source.bytes_read == path.stat().st_size
+
+
 @pytest.mark.parametrize("padding", range(65_533, 65_537))
 def test_characters_and_line_ends_across_blocks(save, padding):
     text = "a" * padding + "🙂é"
@@ -120,7 +158,9 @@ def archive(member):
             (bytes(range(256)), "is binary data"),
             (b"Some text\nand a \0 in it", "input:2: holds a NUL"),
             (gzip.compress(b"text " * 100, mtime=0)[:-9], "incomplete gzip"),
-            ("cut short".encode("utf-16")[:-1], "not valid utf-16"),
+            ("cut short".encode("utf-16")[:-1], "input:1: .* not valid .*UTF-16"),
+            (("long " * 999).encode("utf-16")[:-1], "is not valid utf-16"),
+            ("Fine\n\nこれは、本です".encode("shift_jis"), "input:3: .* not valid .*--encoding"),
         ]
     ],
 )

@@ -1,11 +1,12 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from coref.document import Document, Syntax
 from coref.errors import InputError
-from coref.formats import format_document, read_records
+from coref.formats import format_document, jsonl, read_records
 
 
 def lines(*records):
@@ -57,6 +58,30 @@ def test_clusters_are_put_in_order_unless_names_follow_them():
     assert named["clusters"] == [[[2, 3], [1, 2]], [[0, 1]]]
 
 
+@pytest.mark.parametrize("format", ["jsonl", "jsonlines"])
+def test_fastcorefs_strings_follow_the_clusters(read, format):
+    record = {"text": "Ines sold his van", "clusters": [[[0, 4], [14, 17]]]}
+    [document] = read(lines(record | {"clusters_strings": [["Ines", "van"]]}))
+    clusters = [[(2, 4)], [(0, 1), (2, 3)]]
+    resolved = Document.from_words(
+        "d", [document.text.split()], clusters=clusters, extra=document.extra
+    )
+    written = json.loads(format_document(resolved, format, predicted=True))
+    expected = [["Ines", "his"], ["his van"]]
+    assert written["clusters_strings"] == (expected if format == "jsonl" else expected[::-1])
+
+
+@pytest.mark.parametrize("kind", [tuple, lambda items: np.array(items, dtype=object)])
+def test_a_record_made_in_python_may_hold_tuples_and_arrays(kind):
+    record = {"text": "I ran", "speakers": kind([(0, 5, "Ana")])}
+    record |= {"mentions": kind([(np.int64(0), 1)]), "clusters": kind([[(0, 1)]])}
+    document = jsonl.parse(record, "d", "", 0)
+    assert (document.turns, document.char_mentions) == (((0, 5, "Ana"),), ((0, 1),))
+    assert document.char_clusters == (((0, 1),),)
+    with pytest.raises(InputError, match=r"should be a list, not .*\{1\}"):
+        jsonl.parse({"text": "I ran", "mentions": {1}}, "d", "", 0)
+
+
 def test_a_record_is_one_line_to_any_reader():
     assert len(format_document(Document("d", "a\u2028b\x85c\n"), "jsonl").splitlines()) == 1
 
@@ -69,7 +94,7 @@ def test_offsets_from_a_data_frame(read):
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
-        ({"body": "x"}, 'no "text" key, only ["body"]'),
+        ({"body": "x"}, 'no "text" key'),
         ({"text": None}, "should be a string, not null"),
         ({"text": "a", "id": []}, '"id"'),
         ({"text": "a\ud83d"}, "half of a character"),
@@ -109,9 +134,19 @@ def test_an_array_streams_and_counts_lines(save, newline):
 
 @pytest.mark.parametrize(
     ("text", "line"),
-    [('[{"text": "a"},\n{"text": "b"}\n', 3), ('[{"text": "a"},\n\n{"text" "b"}]', 3)],
+    [
+        ('[{"text": "a"},\n{"text": "b"}\n', 3),
+        ('[{"text": "a"},\n\n{"text" "b"}]', 3),
+        ('[\n{"text": ""},\n', 3),
+    ],
 )
 def test_a_broken_array(read, text, line):
     with pytest.raises(InputError, match="invalid JSON") as raised:
         read(text)
     assert raised.value.line == line
+
+
+def test_an_array_may_hold_what_pythons_json_writes_and_outgrow_the_limit(read):
+    records = [{"text": "a" * 900, "score": float("nan"), "n": 10**30}] * 300
+    documents = read(json.dumps(records), max_document_size=1000)
+    assert [document.extra["n"] for document in documents] == [10**30] * 300

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -23,6 +24,16 @@ JOSHI = {
     "clusters": [[[1, 5], [9, 9]]],
     "sentence_map": [0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2],
     "subtoken_map": [0, 0, 0, 0, 1, 1, 2, 2, 2, 3, 4, 4],
+}
+PRECO = {
+    "id": "dev_7",
+    "sentences": [["The", "ferry", "left"], [" "], ["It", "sank"]],
+    "mention_clusters": [[[0, 0, 2], [2, 0, 1]], [[2, 1, 2]]],
+}
+TOKENS = {
+    "tokens": ["I", "lost", "my", "oar"],
+    "speakers": [*"AAAA"],
+    "clusters": [[[0, 0], [2, 2]]],
 }
 EXPECTED = Document.from_words(
     "bn/voa/02/voa_0210_0",
@@ -65,9 +76,36 @@ def test_predictions_alone_are_read_without_asking(read):
     assert read(written) == [EXPECTED]
 
 
+def test_preco_counts_within_sentences_and_excludes_ends(read):
+    [document] = read(json.dumps(PRECO))
+    assert (document.id, document.clusters) == ("dev_7", (((0, 2), (4, 5)), ((5, 6),)))
+    written = json.loads(format_document(document, "jsonlines"))
+    assert written == PRECO | {"clusters": [[[0, 1], [4, 4]], [[5, 5]]]}
+    assert "mention_clusters" not in format_document(document, "jsonl")
+    predicted = format_document(document.with_clusters([]), "jsonlines", predicted=True)
+    assert read(predicted, response=True)[0].clusters == ()
+    assert read(json.dumps(PRECO).replace("mention_clusters", "clusters")) == [document]
+
+
+def test_fastcorefs_tokens_leave_sentences_to_the_parser(read):
+    [document] = read(json.dumps(TOKENS))
+    assert (document.text, document.sentences, document.extra) == ("I lost my oar", (), {})
+    assert (document.clusters, document.speakers) == ((((0, 1), (2, 3)),), ("A",) * 4)
+    assert json.loads(format_document(document, "jsonlines")) == TOKENS
+
+
+def test_an_earlier_results_names_do_not_outlive_its_clusters():
+    earlier = replace(EXPECTED, extra={"names": ["It"], "probabilities": [[1, 1]], "url": "u"})
+    written = json.loads(format_document(earlier, "jsonlines", predicted=True))
+    assert written.keys() == {"doc_key", "sentences", "speakers", "predicted_clusters", "url"}
+
+
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
+        (PRECO | {"mention_clusters": [[[3, 0, 1]]]}, "outside the 3 sentences"),
+        (PRECO | {"mention_clusters": [[[0, 2, 4]]]}, "3 words of sentence 0"),
+        (TOKENS | {"tokens": [101, 7]}, "should hold strings"),
         (LEE | {"clusters": [[[4, 5]]]}, "ends are inclusive"),
         (LEE | {"speakers": [["A"]]}, "shape"),
         (LEE | {"sentences": ["It shut"]}, "should be a list"),
