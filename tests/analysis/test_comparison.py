@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 
 from coref import InputError
+from coref.analysis.comparison import compare, summarise
+from coref.cli.main import main
 from coref.document import Document
 from coref.scoring import score_documents
-from evaluation.compare import compare, main, summarise
 
 KEYS = [Document.from_words(f"d{i}", [["a", "b"]], clusters=[[(0, 1), (1, 2)]]) for i in range(20)]
 
@@ -45,8 +46,21 @@ def test_runs_pair_by_document_not_by_order():
 
 def test_command(save, capsys):
     key, first, second = save("key", KEYS), save("a", responses(5)), save("b", KEYS)
-    main([key, "--first", first, "--second", second, "--samples=99", "--json"])
-    difference = json.loads(capsys.readouterr().out)["difference"]
-    assert (difference["gain"]["value"], difference["p_documents"]) == pytest.approx((60, 0.01))
-    main([key, "--first", second, "--samples=9"])
+    for systems in ([first, second], ["--first", first, "--second", second]):
+        assert main(["compare", key, *systems, "--samples=99", "--json"]) == 0
+        out, err = capsys.readouterr()
+        difference = json.loads(out)["difference"]
+        assert (difference["gain"]["value"], difference["p_documents"]) == pytest.approx((60, 0.01))
+        assert not err
+    assert main(["compare", key, second, "--samples=9"]) == 0
     assert "100.00 to 100.00" in capsys.readouterr().out
+    for systems in ([], [first, "--first", second], [first, second, "--second", second]):
+        assert main(["compare", key, *systems]) == 2
+
+
+def test_four_documents_get_a_warning_and_an_interval_that_agrees_with_p(save, capsys):
+    files = save("key", KEYS[:4]), save("a", responses(0)[:4]), save("b", KEYS[:4])
+    assert main(["compare", *files, "--samples=99"]) == 0
+    out, err = capsys.readouterr()
+    assert "-100.00 to +100.00" in out and "p = 0.12" in out  # 2 of the 16 arrangements
+    assert "no difference can be significant on fewer than 6 documents" in err

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from coref.analysis.mistakes import KEY_MENTION, find_errors
+from coref.cli.main import main
 from coref.document import Document, Syntax
 from coref.scoring import ScoreOptions
-from evaluation.errors import KEY_MENTION, find_errors, main
 
 WORDS = ["Ines", "lost", "the", "old", "badge", "and", "she", "saw", "it", *["so"] * 30, "her"]
 INES, BADGE, SHE, IT, HER = (0, 1), (2, 5), (6, 7), (8, 9), (39, 40)
@@ -41,10 +42,10 @@ def test_with_a_tree_a_wrong_boundary_keeps_the_head():
 
 def test_command(save, capsys):
     files = [save("key", [KEY]), save("response", [KEY.with_clusters([[INES, SHE], [BADGE, IT]])])]
-    main([*files, "--json"])
+    main(["errors", *files, "--json"])
     by_type = json.loads(capsys.readouterr().out)["type"]
     assert by_type["key mention"] == {"pronoun": 3, "name": 1, "noun": 1, "other": 0}
-    main([*files, "--list"])
+    main(["errors", *files, "--list"])
     assert json.loads(capsys.readouterr().out)["text"] == "her"
-    main(files)
+    main(["errors", *files])
     assert capsys.readouterr().out.splitlines()[1].split() == ["missed", "mention", *"11000"]

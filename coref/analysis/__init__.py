@@ -1,0 +1,1 @@
+"""What scores alone do not say: whether two systems differ, and what a system gets wrong."""

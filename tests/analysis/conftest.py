@@ -1,0 +1,3 @@
+from tests.evaluation.conftest import save
+
+__all__ = ["save"]
