@@ -1,4 +1,8 @@
+import json
+import os
 import shutil
+import subprocess
+import sys
 from itertools import combinations
 
 import pytest
@@ -6,13 +10,14 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel
 
-from coref import InputError
+from coref.errors import CorefWarning, InputError
+from coref.model.encoder.arithmetic import arithmetic
 from coref.model.encoder.encoder import Encoder
-from coref.model.encoder.linear import Int8Linear, PackedLinear, packing_supported
+from coref.model.encoder.linear import Int8Linear, PackedLinear, packing_supported, weight_limit
 from coref.model.encoder.states import FeatureCache
 from coref.model.encoder.unpadded import BERT_KINDS
 from coref.settings.config import ModelConfig
-from coref.training.int8 import TwoWayInt8Linear
+from coref.training.arithmetic import TwoWayInt8Linear
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3), (2, 30, 31, 32, 3)]
 needs_avx2 = pytest.mark.skipif(not packing_supported(), reason="this processor has no AVX2")
@@ -116,9 +121,8 @@ def test_passages_end_to_end_get_the_states_that_transformers_gives(tiny_encoder
     plain, fixed = (encoder(folder, encoder_layers=(2, 1)) for _ in range(2))
     fixed.fix("float32")
     passes = []
-    fixed.transformer.encoder.layer[0].output.dense.register_forward_hook(
-        lambda *_: passes.append(1)
-    )
+    first = fixed.transformer.layers if kind in BERT_KINDS else fixed.transformer.encoder.layer
+    first[0].register_forward_hook(lambda *_: passes.append(1))
     torch.testing.assert_close(fixed(PASSAGES), plain(PASSAGES))
     assert len(passes) == (1 if kind in BERT_KINDS else 2)
 
@@ -190,3 +194,136 @@ def test_being_offline_gets_a_clear_message(monkeypatch, tmp_path):
 def test_settings_that_the_encoder_cannot_meet(tiny_encoder, changes, message):
     with pytest.raises(InputError, match=message):
         encoder(tiny_encoder, **changes)
+
+
+@needs_avx2
+def test_laying_out_int8_weights_comes_with_use_and_changes_no_result(monkeypatch):
+    torch.manual_seed(0)
+    layer, rows = Int8Linear(torch.nn.Linear(200, 72).requires_grad_(False)), torch.randn(9, 200)
+    pack, packings = torch.ops.onednn.qlinear_prepack, []
+    monkeypatch.setattr(
+        torch.ops.onednn, "qlinear_prepack", lambda *given: packings.append(1) or pack(*given)
+    )
+    first, weight = layer(rows), layer.parts()["weight"]
+    assert not packings
+    assert all(torch.equal(layer(rows), first) for _ in range(100))
+    assert len(packings) == 1 and torch.equal(layer.parts()["weight"], weight)
+
+
+CAPPED = """
+import torch
+from coref.model.encoder.linear import Int8Linear, weight_limit
+claimed = dict(torch.cpu.get_capabilities()) | {"avx512_vnni": True}
+torch.cpu.get_capabilities = lambda: claimed
+plain = torch.nn.Linear(256, 64, False).requires_grad_(False)
+plain.weight.fill_(1)
+layer, rows = Int8Linear(plain), torch.tensor([[-1.0], [0.0], [1.0]]).expand(3, 256)
+for _ in range(100):  # before its weights are laid out, and after
+    torch.testing.assert_close(layer(rows), plain(rows))
+assert weight_limit() == 64
+"""
+
+
+@needs_avx2
+def test_int8_is_right_where_onednn_is_kept_from_using_vnni():
+    capped = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}  # which is read once in a process
+    done = subprocess.run([sys.executable, "-c", CAPPED], env=capped, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+@needs_avx2
+def test_weights_get_eight_bits_where_vnni_sums_exactly(monkeypatch):
+    def exact(rows, _, zero, weight, *__):
+        return (rows.float() - zero) @ weight.to_dense().float()
+
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx_vnni": True})
+    monkeypatch.setattr(torch.ops.onednn, "qlinear_pointwise", exact)
+    assert weight_limit() == 127
+
+
+@needs_avx2
+@pytest.mark.parametrize(
+    ("space", "operator", "precision"),
+    [
+        ("onednn", "qlinear_prepack", "auto"),
+        ("onednn", "qlinear_pointwise", "int8"),
+        ("mkldnn", "_reorder_linear_weight", "float32"),
+        ("mkldnn", "_linear_pointwise", "float32"),
+    ],
+)
+def test_a_torch_without_a_private_operator_gets_float32_and_a_warning(
+    tiny_encoder, monkeypatch, space, operator, precision
+):
+    monkeypatch.setattr(getattr(torch.ops, space), operator, torch.ops.no_such_space)
+    fixed = encoder(tiny_encoder)
+    with pytest.warns(CorefWarning, match="lacks oneDNN operators"):
+        fixed.fix(precision)
+    assert fixed.precision == "float32"
+    torch.testing.assert_close(fixed(PASSAGES), encoder(tiny_encoder)(PASSAGES))
+
+
+def test_int8_is_refused_for_the_true_reason(monkeypatch):
+    with pytest.raises(InputError, match="only on a CPU, not on cuda:1"):
+        arithmetic("int8", torch.device("cuda:1"))
+    assert arithmetic("auto", torch.device("cuda")) == ("float16", None)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"neon": True})
+    with pytest.raises(InputError, match="x86 processor with AVX2"):
+        arithmetic("int8", torch.device("cpu"))
+    assert arithmetic("auto", torch.device("cpu")) == ("float32", None)
+
+
+@pytest.mark.parametrize("training", ["full", "lora"])
+def test_training_asks_for_no_kernels_which_a_gpu_would_download(
+    tiny_encoder, monkeypatch, training
+):
+    asked = []
+    monkeypatch.setattr("transformers.modeling_utils.kernelize", lambda *_, **__: asked.append(1))
+    trained = encoder(tiny_encoder, encoder_training=training).train()
+    assert not asked and not trained.transformer.use_kernels
+
+
+def configured(tiny_encoder, tmp_path, changes):
+    path = shutil.copytree(tiny_encoder, tmp_path / "copy") / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    return path.parent
+
+
+@pytest.mark.parametrize(
+    "key", ["attn_implementation", "_attn_implementation", "_attn_implementation_internal"]
+)
+def test_a_folder_does_not_choose_the_attention_code(tiny_encoder, tmp_path, monkeypatch, key):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    folder = configured(tiny_encoder, tmp_path, {key: "flash_attention_2"})
+    assert encoder(folder).transformer.config._attn_implementation == "sdpa"
+
+
+@pytest.mark.parametrize(
+    "changes", [{"quantization_config": {"quant_method": "gptq"}}, {"transformers_weights": "w"}]
+)
+def test_a_folder_must_hold_a_plain_model(tiny_encoder, tmp_path, changes):
+    with pytest.raises(InputError, match=f"sets {next(iter(changes))}"):
+        encoder(configured(tiny_encoder, tmp_path, changes))
+
+
+def test_an_unmerged_adapter_is_refused(tiny_encoder, tmp_path):
+    (configured(tiny_encoder, tmp_path, {}) / "adapter_config.json").write_text("{}")
+    with pytest.raises(InputError, match="merge the adapter"):
+        encoder(tmp_path / "copy")
+
+
+def test_running_out_of_memory_is_not_blamed_on_the_encoder(tiny_encoder, monkeypatch):
+    monkeypatch.setattr(AutoModel, "from_pretrained", lambda *_, **__: torch.empty(2**60))
+    with pytest.raises(RuntimeError, match="allocate"):
+        encoder(tiny_encoder)
+
+
+def test_a_cache_of_states_that_cannot_be_written_names_its_variable(
+    tiny_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("COREF_CACHE", str(tmp_path / "cache"))
+    opened = FeatureCache(encoder(tiny_encoder))
+    shutil.rmtree(tmp_path / "cache")
+    (tmp_path / "cache").touch()  # which stops even the superuser
+    for use in (lambda: opened.fill(PASSAGES), lambda: FeatureCache(encoder(tiny_encoder))):
+        with pytest.raises(InputError, match=r"cache: cannot write .* set COREF_CACHE"):
+            use()

@@ -3,22 +3,19 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from coref.errors import InputError
-from coref.model.encoder.linear import (
-    Int8Linear,
-    PackedLinear,
-    packing_supported,
-    replace_linears,
-    weight_limit,
-)
-from coref.model.encoder.pretrained import load_tokenizer, load_transformer, locate
-from coref.model.encoder.unpadded import is_bert, unpad, unpadded_states
+from coref.model.encoder.arithmetic import arithmetic
+from coref.model.encoder.cache import source_digest
+from coref.model.encoder.files import WEIGHT_SUFFIXES, folders, source_files
+from coref.model.encoder.linear import replace_linears, weight_limit
+from coref.model.encoder.pretrained import load_tokenizer, load_transformer
+from coref.model.encoder.unpadded import UnpaddedBert, is_bert
 from coref.model.inputs.segments import Pieces, Segmenter
 from coref.settings.config import ModelConfig, Precision
 
@@ -47,48 +44,75 @@ def _digest(weights: Iterable[Tensor]) -> str:
     return digest.hexdigest()
 
 
+class Vocabulary(NamedTuple):
+    """What is used of a transformers tokenizer, under the same names."""
+
+    backend_tokenizer: Any
+    all_special_ids: list[int]
+    unk_token_id: int | None
+    pad_token_id: int | None
+    longest: int  # the most pieces that the encoder can read
+
+
+class Converted(NamedTuple):
+    """What an encoder that was fixed in int8 is made of."""
+
+    transformer: UnpaddedBert
+    vocabulary: Vocabulary
+    trained_digest: str
+
+
 class Encoder(nn.Module):
     """Any Hugging Face encoder, frozen, fine-tuned or adapted by LoRA."""
 
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig, converted: Converted | None = None) -> None:
+        """``converted`` is what an earlier encoder with these settings became."""
         super().__init__()
-        self._folder = locate(config.encoder, config.encoder_revision)
-        vocabulary = locate(config.tokenizer, weights=False) if config.tokenizer else self._folder
-        tokenizer = load_tokenizer(vocabulary)
-        self.transformer = load_transformer(self._folder, max(config.encoder_layers, default=None))
-        shape = self.transformer.config
-        longest = min(tokenizer.model_max_length, getattr(shape, "max_position_embeddings", 1e9))
-        if config.max_segment_len > longest:
+        self._folder, tokenizer_folder = folders(config, checked=converted is None)
+        self.frozen = converted is not None or config.encoder_training == "frozen"
+        self.precision: Precision = "int8" if converted else "float32"
+        self.transformer: Any
+        if converted:
+            self.transformer, self._vocabulary, self._trained_digest = converted
+            depth, width = self.transformer.shape.depth, self.transformer.width
+        else:
+            tokenizer = load_tokenizer(tokenizer_folder)
+            highest = max(config.encoder_layers, default=None)
+            self.transformer = load_transformer(self._folder, highest)
+            shape = self.transformer.config
+            depth, width = shape.num_hidden_layers, shape.hidden_size
+            self._vocabulary, self._trained_digest = _vocabulary(tokenizer, shape), ""
+            self.transformer.requires_grad_(config.encoder_training == "full")
+        self.layers: tuple[int, ...] = config.encoder_layers or (depth,)
+        self.width: int = width
+        if config.max_segment_len > (longest := self._vocabulary.longest):
             raise InputError(
                 f"max_segment_len is over the encoder's limit, {longest}", config.encoder
             )
-        self.segmenter = Segmenter(tokenizer, config.max_segment_len)
-        self.layers: tuple[int, ...] = config.encoder_layers or (shape.num_hidden_layers,)
-        self.width: int = shape.hidden_size
-        self.frozen = config.encoder_training == "frozen"
-        self.precision: Precision = "float32"
-        self._trained_digest = ""
-        self._unpadded = False
-        self.sample = tuple(tokenizer(SAMPLE, truncation=True, max_length=int(longest)).input_ids)
-        self._padding = tokenizer.pad_token_id or 0
-        self.transformer.requires_grad_(config.encoder_training == "full")
-        if config.encoder_training == "lora":
+        self.segmenter = Segmenter(self._vocabulary, config.max_segment_len, config.natural_spacing)
+        # The segmenter shares these two settings, and stored models were trained under them.
+        backend = self._vocabulary.backend_tokenizer
+        backend.enable_truncation(longest)
+        backend.encode_special_tokens = False
+        self.sample: Pieces = tuple(backend.encode(SAMPLE).ids)
+        self._padding = self._vocabulary.pad_token_id or 0
+        if config.encoder_training == "lora" and not converted:
             self._add_adapters(config)
 
     @property
     def device(self) -> torch.device:
-        return next(self.transformer.parameters()).device
+        return torch.device("cpu") if self._unpadded else next(self.transformer.parameters()).device
+
+    @property
+    def _unpadded(self) -> bool:
+        return isinstance(self.transformer, UnpaddedBert)
 
     def train(self, mode: bool = True) -> "Encoder":
         return super().train(mode and not self.frozen)
 
     def fix(self, precision: Precision) -> None:
         """Freeze for good, computing in ``precision``; "auto" is the fastest for the device."""
-        on_cpu = self.device.type == "cpu"
-        if precision == "auto":
-            precision = ("int8" if packing_supported() else "float32") if on_cpu else "float16"
-        if precision == "int8" and not (on_cpu and packing_supported()):
-            raise InputError("int8 needs a processor with AVX2; use precision auto or float32")
+        precision, kind = arithmetic(precision, self.device)
         if not self.frozen:
             self._trained_digest = _digest(p for p in self.parameters() if p.requires_grad)
         if hasattr(self.transformer, "merge_and_unload"):
@@ -97,27 +121,25 @@ class Encoder(nn.Module):
         self.requires_grad_(False).eval()
         if precision == "float16":
             self.transformer.half()
-        elif on_cpu and packing_supported():
-            kind = Int8Linear if precision == "int8" else PackedLinear
-            self._unpadded = is_bert(self.transformer)
-            if self._unpadded:
-                unpad(self.transformer, kind, self.sample)
-            else:
-                replace_linears(self.transformer, kind)
-                self._encode([self.sample])
+        elif kind and is_bert(self.transformer):
+            self.transformer = UnpaddedBert.converted(self.transformer, kind, self.sample)
+        elif kind:
+            replace_linears(self.transformer, kind)
+            self._encode([self.sample])
 
-    @cached_property
-    def _files_digest(self) -> str:
-        digest = hashlib.sha256()
-        for path in sorted(self._folder.iterdir()):
-            if path.name == "config.json" or path.suffix in (".safetensors", ".bin"):
-                with path.open("rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()
+    def converted(self) -> Converted | None:
+        """Its parts, if it is of a kind that can be put together again without transformers."""
+        if self._unpadded and self.precision == "int8":
+            return Converted(self.transformer, self._vocabulary, self._trained_digest)
+        return None
 
     def fingerprint(self) -> str:
         """All that decides a frozen encoder's states, apart from the pieces themselves."""
-        weights = self._files_digest + self._trained_digest
+        files = hashlib.sha256()
+        for path in source_files(self._folder):
+            if path.name == "config.json" or path.suffix in WEIGHT_SUFFIXES:
+                files.update(bytes.fromhex(source_digest(path)))
+        weights = files.hexdigest() + self._trained_digest
         precision = f"int8/{weight_limit()}" if self.precision == "int8" else self.precision
         return f"{weights} {self.layers} {precision} {self.device.type}"
 
@@ -133,7 +155,7 @@ class Encoder(nn.Module):
 
     def _encode(self, passages: Sequence[Pieces]) -> Sequence[Tensor]:
         if self._unpadded:
-            return unpadded_states(self.transformer, passages, self.layers)
+            return list(self.transformer(passages, self.layers))
         rows = [torch.tensor(passage) for passage in passages]
         ids = pad_sequence(rows, batch_first=True, padding_value=self._padding)
         mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
@@ -176,3 +198,9 @@ class Encoder(nn.Module):
             r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=targets
         )
         self.transformer = get_peft_model(self.transformer, adapters)
+
+
+def _vocabulary(tokenizer: Any, shape: Any) -> Vocabulary:
+    longest = min(tokenizer.model_max_length, getattr(shape, "max_position_embeddings", 1e9))
+    controls = tokenizer.all_special_ids, tokenizer.unk_token_id, tokenizer.pad_token_id
+    return Vocabulary(tokenizer.backend_tokenizer, *controls, int(longest))

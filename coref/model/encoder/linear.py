@@ -1,19 +1,51 @@
 """Frozen linear layers for x86 processors, in which no row's result depends on the others."""
 
 from collections.abc import Callable
+from itertools import cycle
 
 import torch
 from torch import Tensor, nn
 
+Kind = Callable[[nn.Linear], nn.Module]
+
+# Laying out int8 weights for oneDNN costs what it saves in about sixty calls, so a short run
+# never does it. Layers take different turns, so that no one text waits for them all.
+_PACKING_TURNS = cycle(range(16, 96))
+
+
+def has_avx2() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
+
+
+def runs(kind: Kind) -> bool:
+    """Whether this torch has the private operators that a kind of layer calls, and they work."""
+    plain, rows = nn.Linear(4, 4, False, device="meta"), torch.eye(4)
+    plain.weight = nn.Parameter(rows.cumsum(0), False)
+    try:
+        layer = kind(plain)
+        outputs = [layer(rows)]
+        if isinstance(layer, Int8Linear):
+            layer.pack()
+            outputs.append(layer(rows))
+    except (AttributeError, RuntimeError, TypeError):  # gone, not built, or called otherwise
+        return False
+    return all(torch.allclose(output, plain.weight.T, atol=0.1) for output in outputs)
+
 
 def packing_supported() -> bool:
-    return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
+    return has_avx2() and runs(Int8Linear) and runs(PackedLinear)
 
 
 def weight_limit() -> int:
     """The largest int8 weight. Without VNNI, two products are summed in 16 bits, and must fit."""
     capabilities = torch.cpu.get_capabilities()
-    return 127 if capabilities.get("avx512_vnni") or capabilities.get("avx_vnni") else 64
+    if not (capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")):
+        return 64
+    # ONEDNN_MAX_CPU_ISA can keep oneDNN from using it, which shows in the largest sums.
+    rows = torch.full([64, 64], 255, dtype=torch.uint8)
+    weights = torch.full([64, 64], 127, dtype=torch.int8).to_mkldnn()
+    sums = _products(rows, weights, torch.ones(64), torch.zeros(64, dtype=torch.long))
+    return 127 if (sums == 64 * 127 * 127).all() else 64
 
 
 class PackedLinear(nn.Module):
@@ -42,42 +74,68 @@ class Int8Linear(nn.Module):
     SmoothQuant, Xiao et al. 2023). The first call shows the layer what its inputs are like.
     """
 
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self._unpacked: nn.Linear | None = linear
+    PARTS = ("weight", "scales", "bias", "gains", "shifts")
 
-    def _pack(self, linear: nn.Linear, sample: Tensor) -> None:
+    def __init__(self, linear: nn.Linear | None) -> None:
+        """Without ``linear``, it waits for ``hold``."""
+        super().__init__()
+        self._unfitted = linear
+
+    def _fit(self, linear: nn.Linear, sample: Tensor) -> None:
         centres = sample.median(dim=0).values
         spreads = sample.std(dim=0).clamp_min(1e-12)
         widths = (spreads / spreads.mean()).clamp_min(1).sqrt()
-        self._gains, self._shifts = 1 / widths, -centres / widths
         # One buffer serves throughout. Unlike a matrix product, a row's sum has the same last
         # bits on any number of threads.
         weight = linear.weight.detach() * centres
-        self._bias = weight.sum(dim=1) + (0 if linear.bias is None else linear.bias.detach())
+        bias = weight.sum(dim=1) + (0 if linear.bias is None else linear.bias.detach())
         torch.mul(linear.weight.detach(), widths, out=weight)
-        self._scales = _steps(weight, weight_limit())[:, 0]
-        rounded = weight.div_(self._scales[:, None]).round_().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        scales = _steps(weight, weight_limit())[:, 0]
+        rounded = weight.div_(scales[:, None]).round_().to(torch.int8)
+        self.hold(rounded.T.contiguous(), scales, bias, 1 / widths, -centres / widths)
+
+    def hold(
+        self, weight: Tensor, scales: Tensor, bias: Tensor, gains: Tensor, shifts: Tensor
+    ) -> "Int8Linear":
+        """Take the ``PARTS`` of a fitted layer. ``weight`` is [inputs, outputs]."""
+        self._weight = weight.to_mkldnn()
+        self._scales, self._bias, self._gains, self._shifts = scales, bias, gains, shifts
+        self._zeros = torch.zeros(len(scales), dtype=torch.long)
         # Truncating after adding this rounds to the nearest step around a zero point of 128.
         # It is a whole row, because addcmul is not vectorised over two repeated numbers.
-        self._rounding = torch.full([linear.in_features], 128.5)
+        self._rounding = torch.full([len(gains)], 128.5)
+        self._countdown = iter(range(next(_PACKING_TURNS), 0, -1))
+        self._unfitted = None
+        return self
+
+    def parts(self) -> dict[str, Tensor]:
+        held = self._weight.to_dense(), self._scales, self._bias, self._gains, self._shifts
+        return dict(zip(self.PARTS, held, strict=True))
+
+    def pack(self) -> None:
+        """Lay the weights out for oneDNN. The sums are of integers, so no result changes."""
+        weight = self._weight.to_dense().T.contiguous()  # the operator ignores strides
+        self._weight = torch.ops.onednn.qlinear_prepack(weight, None)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        if self._unpacked is not None:
-            self._pack(self._unpacked, rows)
-            self._unpacked = None
+        if self._unfitted is not None:
+            self._fit(self._unfitted, rows)
+        if next(self._countdown, 0) == 1:
+            self.pack()
         rows = torch.addcmul(self._shifts, rows, self._gains)
         steps = _steps(rows)
         rounded = torch.addcmul(self._rounding, rows, steps.reciprocal(), out=rows).to(torch.uint8)
-        products = torch.ops.onednn.qlinear_pointwise(
-            *(rounded, 1.0, 128, self._packed, self._scales, self._zeros),
-            *(None, 1.0, 0, torch.float32, "none", [], ""),
-        )
+        products = _products(rounded, self._weight, self._scales, self._zeros)
         torch.addcmul(self._bias, products, steps, out=products)
         return products.unflatten(0, inputs.shape[:-1])
+
+
+def _products(rows: Tensor, weight: Tensor, scales: Tensor, zeros: Tensor) -> Tensor:
+    products: Tensor = torch.ops.onednn.qlinear_pointwise(
+        *(rows, 1.0, 128, weight, scales, zeros), *(None, 1.0, 0, torch.float32, "none", [], "")
+    )
+    return products
 
 
 def _steps(rows: Tensor, limit: int = 127) -> Tensor:
@@ -86,7 +144,7 @@ def _steps(rows: Tensor, limit: int = 127) -> Tensor:
     return largest.clamp_min(1e-12) / limit
 
 
-def replace_linears(module: nn.Module, kind: Callable[[nn.Linear], nn.Module]) -> None:
+def replace_linears(module: nn.Module, kind: Kind) -> None:
     """Replace every linear layer below ``module``."""
     for name, child in module.named_children():
         if type(child) is nn.Linear:

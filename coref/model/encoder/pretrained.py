@@ -1,4 +1,4 @@
-"""Finding, downloading and loading a Hugging Face encoder."""
+"""Loading a Hugging Face encoder and its tokenizer from a folder."""
 
 import threading
 from collections.abc import Iterator
@@ -7,55 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import nn
 
 from coref.errors import InputError
+from coref.io.exits import out_of_memory
+from coref.model.encoder.files import WEIGHT_SUFFIXES, damaged, source_files, unreadable
+from coref.model.encoder.files import locate as locate
+from coref.model.encoder.files import pinned as pinned
 
-_DESCRIPTIONS = ["config.json", "tokenizer*", "special_tokens*", "vocab*", "merges.txt", "*.model"]
-_SAFETENSORS = "model*.safetensors*"
-# Some encoders, SpanBERT among them, were published only in this form. transformers reads it
-# with torch's weights-only loader, which runs no code.
-_TORCH_ARCHIVE = "pytorch_model.bin"
 _LOADING = threading.RLock()
-
-
-def locate(name: str, revision: str = "main", *, weights: bool = True) -> Path:
-    """The folder that holds an encoder. The network is used only if it is not yet on disk."""
-    from huggingface_hub import snapshot_download
-
-    if Path(name).is_dir():
-        return Path(name)
-    if Path(name).is_absolute():
-        raise InputError("the encoder's folder does not exist", name)
-
-    def fetch(patterns: list[str], **options: Any) -> Path:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, **options))
-
-    def has(folder: Path, *patterns: str) -> bool:
-        return any(any(folder.glob(pattern)) for pattern in patterns)
-
-    def complete(folder: Path) -> bool:
-        described = has(folder, "config.json") and has(
-            folder, "tokenizer.json", "vocab*", "*.model"
-        )
-        return described and (not weights or has(folder, _SAFETENSORS, _TORCH_ARCHIVE))
-
-    try:
-        if complete(folder := fetch(_DESCRIPTIONS, local_files_only=True)):
-            return folder
-    except (OSError, ValueError):
-        pass  # not downloaded yet
-    try:
-        folder = fetch(_DESCRIPTIONS + [_SAFETENSORS] * weights)
-        if complete(folder) or complete(folder := fetch([_TORCH_ARCHIVE])):
-            return folder
-        reason = "its files are incomplete"
-    except Exception as error:  # the hub's client raises its HTTP library's own errors too
-        reason = type(error).__name__
-    raise InputError(
-        f"cannot download the encoder {name} from huggingface.co ({reason}). Check its name and "
-        "the connection. To work offline, run once where there is a connection and copy "
-        "that machine's Hugging Face cache (HF_HOME) here."
-    )
 
 
 def load_tokenizer(folder: Path) -> Any:
@@ -71,6 +31,7 @@ def load_transformer(folder: Path, depth: int | None) -> Any:
 
     with _loading(folder):
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        _keep_plain(config, folder)
         if depth is not None:
             if not 1 <= depth <= config.num_hidden_layers:
                 raise ValueError(f"it has layers 1 to {config.num_hidden_layers}, not {depth}")
@@ -83,13 +44,41 @@ def load_transformer(folder: Path, depth: int | None) -> Any:
             config=config,
             dtype=torch.float32,
             trust_remote_code=False,
+            use_kernels=False,  # or on a GPU it would download code, and fail without a network
             output_loading_info=True,
         )
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise InputError(f"the encoder lacks {len(missing)} tensors, such as {missing[0]}", folder)
     if getattr(model, "pooler", None) is not None and not hasattr(model, "pooler_activation"):
         model.pooler = None
+    _refuse_zeros(model, folder)
     return model
+
+
+def _keep_plain(config: Any, folder: Path) -> None:
+    """A folder may be a stranger's, so it gets no say in which code runs or what else is read."""
+    if config._attn_implementation != "eager":
+        config._attn_implementation = None
+    config._experts_implementation = None
+    for key in ("quantization_config", "transformers_weights", "fusion_config"):
+        if getattr(config, key, None):
+            raise ValueError(f"its config.json sets {key}; save it as a plain model")
+    if (folder / "adapter_config.json").exists():
+        raise ValueError("it has an adapter_config.json; merge the adapter, and save a plain model")
+
+
+def _refuse_zeros(model: nn.Module, folder: Path) -> None:
+    """A copy that stopped may leave zeros in a file of the right size, which no parser minds."""
+    for name, layer in model.named_modules():
+        if isinstance(layer, nn.Linear) and not (layer.weight[0].any() or layer.weight.any()):
+            files = [path for path in source_files(folder) if path.suffix in WEIGHT_SUFFIXES]
+            raise damaged(next(filter(_ends_in_zeros, files), files[0]), f"{name} is all zeros")
+
+
+def _ends_in_zeros(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 4096))
+        return not any(file.read())
 
 
 @contextmanager
@@ -105,8 +94,11 @@ def _loading(folder: Path) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # each file format fails with its own library's error
+            if out_of_memory(error):
+                raise
             cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"cannot load the encoder: {cause}", folder) from error
+            vague = InputError(f"cannot load the encoder: {cause}", folder)
+            raise unreadable(folder) or vague from error
         finally:
             logging.set_tqdm_hook(hook)
             logger.setLevel(level)

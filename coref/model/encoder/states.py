@@ -1,7 +1,5 @@
 """A frozen encoder's states, computed once and kept on disk."""
 
-import hashlib
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,17 +9,13 @@ from tqdm import tqdm
 
 from coref.errors import InputError
 from coref.io.tensors import read_tensors, write_tensors
+from coref.model.encoder.cache import cache_folder, text_digest, writing_cache
 from coref.model.encoder.encoder import Encoder, halved
 from coref.model.inputs.segments import Pieces
 
 # Raise this when the same encoder, layers and precision would give other states.
 STATES_VERSION = 2
 FILL_BATCH = 16
-
-
-def cache_folder() -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(os.environ.get("COREF_CACHE") or Path(home) / "rgat-coref")
 
 
 class FeatureCache:
@@ -33,8 +27,9 @@ class FeatureCache:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
-        self._folder = cache_folder() / _digest(f"{STATES_VERSION} {encoder.fingerprint()}")
-        self._folder.mkdir(parents=True, exist_ok=True)
+        with writing_cache():
+            self._folder = cache_folder() / text_digest(f"{STATES_VERSION} {encoder.fingerprint()}")
+            self._folder.mkdir(parents=True, exist_ok=True)
 
     def __call__(self, passages: Sequence[Pieces]) -> list[Tensor]:
         """Each passage's states, [pieces, layers, width]."""
@@ -61,13 +56,10 @@ class FeatureCache:
     def _store(self, passages: Sequence[Pieces]) -> list[Tensor]:
         with torch.autocast(self._encoder.device.type, enabled=False):
             states = [halved(state).cpu() for state in self._encoder(passages)]
-        for passage, state in zip(passages, states, strict=True):
-            write_tensors(self._path(passage), {"states": state})
+        with writing_cache():
+            for passage, state in zip(passages, states, strict=True):
+                write_tensors(self._path(passage), {"states": state})
         return states
 
     def _path(self, passage: Pieces) -> Path:
-        return self._folder / f"{_digest(repr(passage))}.safetensors"
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+        return self._folder / f"{text_digest(repr(passage))}.safetensors"

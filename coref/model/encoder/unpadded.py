@@ -1,80 +1,160 @@
 """A frozen BERT run on passages laid end to end, so that short ones share a pass over its weights.
 
 Attention is computed for each passage alone and all else for each piece alone, so a passage's
-states do not depend on its neighbours.
+states do not depend on its neighbours. Once built, it needs nothing of transformers.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from coref.model.encoder.linear import replace_linears
+from coref.model.encoder.linear import Int8Linear, Kind
 from coref.model.inputs.segments import Pieces
 
 # These have BERT's layers, each of which reads nothing but the states of the one below.
 BERT_KINDS = ("bert", "roberta", "xlm-roberta")
+WORD_VECTORS = "word_embeddings.weight"
+_EMBEDDINGS = (
+    WORD_VECTORS,
+    *("token_type_embeddings.weight", "position_embeddings.weight"),
+    *("LayerNorm.weight", "LayerNorm.bias"),
+)
+_LINEARS = ("projection", "mixing", "widening", "narrowing")
+_NORMS = (
+    *("attention.output.LayerNorm.weight", "attention.output.LayerNorm.bias"),
+    *("output.LayerNorm.weight", "output.LayerNorm.bias"),
+)
 
 
 def is_bert(transformer: Any) -> bool:
     return transformer.config.model_type in BERT_KINDS and not transformer.config.is_decoder
 
 
-class PassageAttention(nn.Module):
-    """Stands in for a layer's self-attention, with its three projections joined into one."""
+@dataclass(frozen=True)
+class Shape:
+    """What the weights do not say."""
 
-    def __init__(self, attention: Any) -> None:
+    depth: int
+    heads: int
+    epsilon: float
+    activation: str
+    padding: int | None  # RoBERTa counts positions from after this piece's number; BERT from 0
+
+
+class Layer(nn.Module):
+    """One of BERT's layers, with attention's three projections joined into one."""
+
+    def __init__(self, shape: Shape, linears: Sequence[nn.Module], norms: Sequence[Tensor]) -> None:
         super().__init__()
-        parts = attention.query, attention.key, attention.value
-        self._heads: int = attention.num_attention_heads
-        self.projection = nn.Linear(parts[0].in_features, 3 * parts[0].out_features, device="meta")
-        self.projection.weight = nn.Parameter(torch.cat([part.weight for part in parts]), False)
-        self.projection.bias = nn.Parameter(torch.cat([part.bias for part in parts]), False)
+        self._shape, self.norms = shape, norms
+        self.projection, self.mixing, self.widening, self.narrowing = linears
+        # GELU is done in place: fresh memory for the widest states would cost more than it does.
+        self._activate = torch.ops.aten.gelu_
+        if shape.activation != "gelu":
+            from transformers.activations import ACT2FN
+
+            self._activate = ACT2FN[shape.activation]
 
     def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
-        projected = self.projection(states).view(1, len(states), 3, self._heads, -1)
+        """[pieces, width], of passages with these lengths."""
+        projected = self.projection(states).view(1, len(states), 3, self._shape.heads, -1)
         attended = [
             nn.functional.scaled_dot_product_attention(*passage).transpose(1, 2)[0]
             for passage in projected.permute(2, 0, 3, 1, 4).split(lengths, dim=3)
         ]
-        return torch.cat(attended).flatten(1)
+        mixed = self.mixing(torch.cat(attended).flatten(1)).add_(states)
+        states = _normed(mixed, self.norms[:2], self._shape)
+        narrowed = self.narrowing(self._activate(self.widening(states))).add_(states)
+        return _normed(narrowed, self.norms[2:], self._shape)
 
 
-def unpad(transformer: Any, kind: Callable[[nn.Linear], nn.Module], sample: Pieces) -> None:
-    """Give each layer ``PassageAttention`` and linear layers of a kind, and run it on a sample.
+class UnpaddedBert(nn.Module):
+    """Make one with ``converted`` or ``restored``."""
 
-    Going layer by layer, one joined copy of the weights is held at a time.
-    """
-    states = transformer.embeddings(torch.tensor([sample]))[0]
-    for layer in transformer.encoder.layer:
-        layer.attention.self = PassageAttention(layer.attention.self)
-        replace_linears(layer, kind)
-        states = _above(transformer, layer, states, [len(sample)])
+    def __init__(self, shape: Shape, embeddings: Sequence[Tensor]) -> None:
+        super().__init__()
+        self.shape, self._embeddings = shape, embeddings
+        self.width: int = embeddings[0].shape[1]
+        self.layers = nn.ModuleList()
+
+    @classmethod
+    def converted(cls, transformer: Any, kind: Kind, sample: Pieces) -> "UnpaddedBert":
+        """Take a transformers model's layers from it, and run each on a sample.
+
+        Going layer by layer, one joined copy of the weights is held at a time.
+        """
+        config, stack = transformer.config, transformer.encoder.layer
+        padding = None if config.model_type == "bert" else config.pad_token_id
+        heads, epsilon = config.num_attention_heads, config.layer_norm_eps
+        shape = Shape(len(stack), heads, epsilon, config.hidden_act, padding)
+        bert = cls(shape, [transformer.embeddings.get_parameter(name) for name in _EMBEDDINGS])
+        states = bert._embedded([sample])
+        while stack:
+            old = stack.pop(0)
+            blocks = old.attention.output, old.intermediate, old.output
+            linears = [_joined(old.attention.self), *(block.dense for block in blocks)]
+            norms = [old.get_parameter(name) for name in _NORMS]
+            bert.layers.append(Layer(shape, [kind(linear) for linear in linears], norms))
+            states = bert.layers[-1](states, [len(sample)])
+        return bert
+
+    @classmethod
+    def restored(cls, shape: Shape, read: Callable[[str], Tensor]) -> "UnpaddedBert":
+        """The int8 model whose ``tensors`` are read by name."""
+        bert = cls(shape, [read(name) for name in _EMBEDDINGS])
+        for number in range(shape.depth):
+            linears = [
+                Int8Linear(None).hold(*(read(f"{number}.{name}.{p}") for p in Int8Linear.PARTS))
+                for name in _LINEARS
+            ]
+            bert.layers.append(Layer(shape, linears, [read(f"{number}.{n}") for n in _NORMS]))
+        return bert
+
+    def tensors(self) -> dict[str, Tensor]:
+        """All that an int8 model holds."""
+        held = dict(zip(_EMBEDDINGS, self._embeddings, strict=True))
+        layer: Any
+        for number, layer in enumerate(self.layers):
+            held |= {f"{number}.{n}": norm for n, norm in zip(_NORMS, layer.norms, strict=True)}
+            for name in _LINEARS:
+                held |= {f"{number}.{name}.{p}": t for p, t in getattr(layer, name).parts().items()}
+        return held
+
+    def forward(self, passages: Sequence[Pieces], layers: Sequence[int]) -> Sequence[Tensor]:
+        """Each passage's states, [pieces, layers, width]."""
+        lengths = [len(passage) for passage in passages]
+        states = self._embedded(passages)
+        kept = {0: states}
+        for number, layer in enumerate(self.layers, 1):
+            states = layer(states, lengths)
+            if number in layers:
+                kept[number] = states
+        return torch.stack([kept[number] for number in layers], dim=1).split(lengths)
+
+    def _embedded(self, passages: Sequence[Pieces]) -> Tensor:
+        words, types, positions, *norm = self._embeddings
+        places = torch.cat([self._places(passage) for passage in passages])
+        pieces = torch.tensor(list(chain.from_iterable(passages)))
+        return _normed(words[pieces].add_(types[0]).add_(positions[places]), norm, self.shape)
+
+    def _places(self, passage: Pieces) -> Tensor:
+        if (padding := self.shape.padding) is None:
+            return torch.arange(len(passage))
+        real = torch.tensor(passage) != padding
+        return real.cumsum(0) * real + padding
 
 
-def unpadded_states(
-    transformer: Any, passages: Sequence[Pieces], layers: Sequence[int]
-) -> Sequence[Tensor]:
-    """Each passage's states, [pieces, layers, width]. Call ``unpad`` first."""
-    lengths = [len(passage) for passage in passages]
-    states = torch.cat([transformer.embeddings(torch.tensor([p]))[0] for p in passages])
-    kept = {0: states}
-    for number, layer in enumerate(transformer.encoder.layer, 1):
-        states = _above(transformer, layer, states, lengths)
-        if number in layers:
-            kept[number] = states
-    return torch.stack([kept[number] for number in layers], dim=1).split(lengths)
+def _joined(attention: Any) -> nn.Linear:
+    parts = attention.query, attention.key, attention.value
+    joined = nn.Linear(parts[0].in_features, 3 * parts[0].out_features, device="meta")
+    joined.weight = nn.Parameter(torch.cat([part.weight for part in parts]), False)
+    joined.bias = nn.Parameter(torch.cat([part.bias for part in parts]), False)
+    return joined
 
 
-def _above(transformer: Any, layer: Any, states: Tensor, lengths: Sequence[int]) -> Tensor:
-    states = _added(layer.attention.output, layer.attention.self(states, lengths), states)
-    # GELU is done in place: fresh memory for the widest states would cost more than it does.
-    gelu = transformer.config.hidden_act == "gelu"
-    activate = torch.ops.aten.gelu_ if gelu else layer.intermediate.intermediate_act_fn
-    return _added(layer.output, activate(layer.intermediate.dense(states)), states)
-
-
-def _added(block: Any, update: Tensor, states: Tensor) -> Tensor:
-    added: Tensor = block.LayerNorm(block.dense(update).add_(states))
-    return added
+def _normed(states: Tensor, norm: Sequence[Tensor], shape: Shape) -> Tensor:
+    return nn.functional.layer_norm(states, states.shape[-1:], norm[0], norm[1], shape.epsilon)
