@@ -1,0 +1,1 @@
+"""The bundled models' tables on the results page."""

@@ -1,0 +1,90 @@
+"""Measure the bundled models on this machine, and write their tables on the results page.
+
+The page is brought up to date after each measure, and a stopped run goes on where it stopped.
+What is not measured stays as it is, unless the model's weights have changed: then it goes.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+from coref.errors import InputError
+from coref.io.exits import guarded
+from coref.io.writing import write_text
+from coref.settings.locating import bundled_names
+from experiments.benchmark.__main__ import main as benchmark
+from experiments.benchmark.results import machine
+from experiments.results.measures import MEASURES, Bench, printed
+from experiments.results.page import with_part, with_tables
+from experiments.results.store import Models, measures_of, read_models, write_models
+
+NAMES = (*MEASURES, "speed")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m experiments.results", description=__doc__)
+    add = parser.add_argument
+    add("--models", nargs="+", metavar="NAME|DIR", help="default: the bundled ones")
+    add(
+        "--only",
+        nargs="*",
+        metavar="MEASURE",
+        help=f"names or patterns, of: {', '.join(NAMES)}; with none, just write the tables",
+    )
+    add("--dev", action="store_true", help="only the measures on dev sets")
+    add("--corpora", type=Path, default=Path("corpora"), help="default: %(default)s")
+    add("--work", type=Path, default=Path("runs/models"), help="default: %(default)s")
+    add("--page", type=Path, default=Path("docs/results.md"), help="default: %(default)s")
+    add("--hardware", help="how the page names this machine (default: by its processor)")
+    add("--fastcoref", metavar="PYTHON", help="for speed: also run fastcoref with this interpreter")
+    return parser
+
+
+def chosen(args: argparse.Namespace) -> list[str]:
+    if args.only is None:  # speed is one table of ratios, so it takes all the models or none
+        names = list(MEASURES if args.models else NAMES)
+    else:
+        for pattern in args.only:
+            if not any(fnmatch(name, pattern) for name in NAMES):
+                raise InputError(f"no measure is {pattern!r}; choose from {', '.join(NAMES)}")
+        names = [name for name in NAMES if any(fnmatch(name, p) for p in args.only)]
+    return [name for name in names if "-dev" in name or not args.dev]
+
+
+def speed(args: argparse.Namespace, models: Sequence[str]) -> str:
+    """The benchmark's own report, without its headings."""
+    words = ["--sections", "speed", "--models", *models, "--gum", str(args.corpora / "gum")]
+    words += ["--out", str(args.work / "results/speed"), "--resume"]
+    words += ["--fastcoref", args.fastcoref] if args.fastcoref else []
+    return printed(benchmark, words).partition("## Speed")[2].strip()
+
+
+def publish(page: Path, stored: Models) -> None:
+    write_text(page, with_tables(page.read_text("utf-8"), stored))
+    write_models(page, stored)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    args = build_parser().parse_args(argv)
+    names, models, stored = chosen(args), args.models or bundled_names(), read_models(args.page)
+    hardware = args.hardware or machine()["processor"]
+    for model in models:
+        measures_of(stored, model)
+    publish(args.page, stored)
+    for model in models:
+        bench = Bench(model, args.corpora, args.work, hardware)
+        for name in filter(MEASURES.__contains__, names):
+            print(f"measuring {name} of {model}", file=sys.stderr, flush=True)
+            if found := MEASURES[name](bench):
+                stored = read_models(args.page)  # another run may have added to it
+                measures_of(stored, model)[name] = found | {"hardware": hardware}
+                publish(args.page, stored)
+    if "speed" in names:
+        report = speed(args, models)
+        write_text(args.page, with_part(args.page.read_text("utf-8"), "speed", report))
+
+
+if __name__ == "__main__":
+    sys.exit(guarded(main))

@@ -1,0 +1,121 @@
+"""The stored figures as Markdown tables, and their places on the page."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from coref.errors import InputError
+from coref.gap.scorecard import shown
+from coref.scoring.counts import CONLL_METRICS, METRICS
+from experiments.results.store import Models
+
+ACCURACY = {
+    "gum-dev": "OntoGUM dev, 30 documents",
+    "gum-test": "**OntoGUM test**, 30 documents",
+    "gum-test-unseen": "Its 10 documents in genres that OntoGUM train lacks",
+    "gum-test-raw": "OntoGUM test from raw text, without speakers",
+    "litbank-dev": "LitBank fold 0 dev, singletons counted",
+    "litbank-test": "**LitBank fold 0 test**, singletons counted",
+}
+GAP_COLUMNS = {
+    "masculine": "Masculine",
+    "feminine": "Feminine",
+    "bias": "Bias",
+    "micro_f1": "Micro-F1",
+    "log_loss": "Log loss",
+}
+MARKS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ"
+
+
+class Table:
+    """Cells of the models' figures, and under them the hardware that gave each."""
+
+    def __init__(self, models: Models) -> None:
+        self.models = models
+        self._hardware: list[str] = []
+
+    def figures(self, measure: str) -> Iterator[tuple[str, Any]]:
+        """Each measured model's name, marked with its hardware, and its figures."""
+        for name, model in self.models.items():
+            if found := model["measures"].get(measure):
+                yield f"`{name}`{self._mark(found)}", found
+
+    def across(self, measure: str, cell: Callable[[Any], str]) -> list[str]:
+        found = (model["measures"].get(measure) for model in self.models.values())
+        return [cell(figures) + self._mark(figures) if figures else "" for figures in found]
+
+    def markdown(self, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+        lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
+        text = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+        if len(self._hardware) == 1:
+            return f"{text.replace(' ' + MARKS[0], '')}\n\nHardware: {self._hardware[0]}."
+        key = "; ".join(f"{MARKS[index]} {name}" for index, name in enumerate(self._hardware))
+        return f"{text}\n\nHardware: {key}." if key else "Not measured."
+
+    def _mark(self, figures: Mapping[str, Any]) -> str:
+        if figures["hardware"] not in self._hardware:
+            self._hardware.append(figures["hardware"])
+        return " " + MARKS[self._hardware.index(figures["hardware"])]
+
+
+def _f1(figures: Mapping[str, Any]) -> str:
+    return "{:.1f} ({:.1f}–{:.1f})".format(figures["f1"], *figures["interval"])
+
+
+def _accuracy(table: Table) -> str:
+    rows = [[title, *table.across(measure, _f1)] for measure, title in ACCURACY.items()]
+    return table.markdown(["", *(f"`{name}`" for name in table.models)], rows)
+
+
+def _metrics(table: Table) -> str:
+    headings = [f"{METRICS[name]} {part}" for name in CONLL_METRICS for part in ("P", "R", "F1")]
+    rows = [[name, *(f"{x:.1f}" for x in f["metrics"])] for name, f in table.figures("gum-test")]
+    return table.markdown(["OntoGUM test", *headings], rows)
+
+
+def _int8(table: Table) -> str:
+    row = table.across("gum-dev-int8", lambda figures: f"{figures['gain']:+.1f}")
+    headings = ["OntoGUM dev", *(f"`{name}`" for name in table.models)]
+    return table.markdown(headings, [["CoNLL F1 in int8, less that in float32", *row]])
+
+
+def _gap(table: Table) -> str:
+    rows = [
+        [name, title, f"`{mode}`", _f1(found), *(shown(key, found[key]) for key in GAP_COLUMNS)]
+        for split, title in (("dev", "gap-validation"), ("test", "gap-test"))
+        for mode in ("pairs", "clusters")
+        for name, found in table.figures(f"gap-{split}-{mode}")
+    ]
+    return table.markdown(["Model", "Rows", "Mode", "F1", *GAP_COLUMNS.values()], rows)
+
+
+def _bias(table: Table) -> str:
+    rows = []
+    for name, found in table.figures("bias-test"):
+        groups = [
+            [scores[key] for key in keys]
+            for scores in found["winobias"].values()
+            for keys in (("pro", "anti"), ("difference",))
+        ]
+        groups += [list(found["winogender"][mode].values()) for mode in ("pairs", "clusters")]
+        rows.append([name, *(", ".join(f"{x:.1f}" for x in group) for group in groups)])
+    headings = ["Model", "Type 1: pro, anti", "Difference", "Type 2: pro, anti", "Difference"]
+    return table.markdown(
+        [*headings, "Winogender `pairs`: male, female, neutral", "`clusters`"], rows
+    )
+
+
+TABLES = {"accuracy": _accuracy, "metrics": _metrics, "int8": _int8, "gap": _gap, "bias": _bias}
+
+
+def with_tables(page: str, models: Models) -> str:
+    for name, table in TABLES.items():
+        page = with_part(page, name, table(Table(models)))
+    return page
+
+
+def with_part(page: str, name: str, text: str) -> str:
+    start, end = f"<!-- results: {name} -->", "<!-- end -->"
+    if not (place := re.search(f"{start}(.*?){end}", page, re.DOTALL)):
+        raise InputError(f"the page has no place for a table; add the lines {start} and {end}")
+    return f"{page[: place.start(1)]}\n\n{text}\n\n{page[place.end(1) :]}"

@@ -1,0 +1,98 @@
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from coref import InputError
+from coref.formats import format_document, read_documents
+from coref.scoring import bootstrap
+from coref.settings.locating import bundled_names
+from experiments.results import __main__ as results
+from experiments.results.page import TABLES, with_tables
+from experiments.results.store import read_models, weights_digest
+from tests.gap.rows import ROWS, write_rows
+
+PAGE = Path(__file__).parents[2] / "docs/results.md"
+
+
+def test_the_page_shows_the_stored_figures_and_they_are_of_the_bundled_weights():
+    page, models = PAGE.read_text("utf-8"), read_models(PAGE)
+    assert with_tables(page, models) == page
+    weights = {name: model["weights"] for name, model in models.items()}
+    assert weights == {name: weights_digest(name) for name in bundled_names()}
+
+
+@pytest.fixture
+def measure(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
+    """Runs the program on small corpora in the working folder, and returns the page."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(bootstrap.interval, "__defaults__", (20, 0))  # samples and seed
+    monkeypatch.setattr("coref.resolver.Parser", lambda *_, **__: parser)
+    for folder in ("runs/models/gum", "corpora/gap", "corpora/winobias", "corpora/winogender"):
+        Path(folder).mkdir(parents=True)
+    stories = [replace(parser.tokenise(d), source=None) for d in read_documents([tiny_corpus])]
+    for split, genres in {"train": "aaaaaa", "dev": "aaaaaa", "test": "aaaabb"}.items():
+        lines = (
+            format_document(replace(d, genre=g), "jsonl")
+            for d, g in zip(stories, genres, strict=True)
+        )
+        Path(f"runs/models/gum/{split}.jsonl").write_text("".join(lines))
+    for split in ("validation", "test"):
+        write_rows(Path(f"corpora/gap/gap-{split}.tsv"), ROWS[:4] + ROWS[-4:])
+    for name in ("type1_pro", "type1_anti", "type2_pro", "type2_anti"):
+        path = Path(f"corpora/winobias/test_{name}_stereotype.v4_auto_conll")
+        path.write_text(format_document(stories[0], "conll"))
+    pronouns = {"male": "he", "female": "she", "neutral": "they"}
+    lines = (
+        f"cook.guest.0.{g}.txt\tThe cook told the guest {p} left.\n" for g, p in pronouns.items()
+    )
+    Path("corpora/winogender/all_sentences.tsv").write_text("".join(lines))
+    places = (f"Before.\n<!-- results: {name} -->\n<!-- end -->\n" for name in (*TABLES, "speed"))
+    Path("page.md").write_text("".join(places))
+    shutil.copytree(tiny_model, "tiny")
+
+    def run(*options, hardware="An abacus"):
+        results.main(["--models", "tiny", "--page", "page.md", "--hardware", hardware, *options])
+        return Path("page.md").read_text("utf-8")
+
+    return run
+
+
+def test_dev_rows_then_the_rest_then_nothing_more(measure, monkeypatch):
+    page = measure("--dev")
+    assert "| OntoGUM dev, 30 documents | 100.0 (100.0–100.0) |" in page and "+0.0" in page
+    assert "gap-validation" in page and "gap-test" not in page and "Not measured." in page
+
+    page = measure()
+    assert "Not measured." not in page and page.count("Hardware: An abacus.") == len(TABLES)
+    assert page.count("Before.") == len(TABLES) + 1
+    (unseen,) = Path("runs/models/results").glob("*/gum-test-unseen.json")
+    assert json.loads(unseen.read_text())["mentions"]["recall"] == [11, 11]  # the last two stories
+
+    monkeypatch.setattr("coref.resolver.Resolver", None)
+    assert measure() == page
+
+
+def test_a_figure_keeps_its_hardware_and_goes_with_its_weights(measure):
+    measure("--only", "gum-dev")
+    page = measure("--only", "gum-t*t", hardware="A slide rule")
+    assert "Hardware: ᵃ An abacus; ᵇ A slide rule." in page
+    assert re.search(r"OntoGUM dev.* ᵃ \|\n.*OntoGUM test.* ᵇ \|", page)
+    with Path("tiny/weights.safetensors").open("ab") as weights:
+        weights.write(b"other")
+    assert "100.0" not in measure("--only")
+    with pytest.raises(InputError, match="no measure is 'gum'"):
+        measure("--only", "gum")
+
+
+def test_the_benchmarks_report_goes_on_the_page(measure, monkeypatch):
+    from experiments.benchmark.__main__ import build_parser
+
+    def benchmark(words):
+        print("# Benchmark\n\n## Speed\n\nOf", *build_parser().parse_args(words).models)
+
+    monkeypatch.setattr(results, "benchmark", benchmark)
+    assert "<!-- results: speed -->\n\nOf tiny\n\n<!-- end -->" in measure("--only", "speed")
