@@ -1,9 +1,11 @@
 """Deciding which response mentions are which key mentions."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from coref.document import Clusters, Document, Span
+from coref.errors import CorefWarning
 from coref.scoring.alignment import Alignment, align
 from coref.scoring.clusters import count_repeats
 from coref.scoring.heads import head_word, match_heads
@@ -27,7 +29,8 @@ def match_documents(
     keys: Iterable[Document], responses: Iterable[Document], options: ScoreOptions
 ) -> Iterator[Matched]:
     """Pair the documents and match their mentions, then warn about all that was irregular."""
-    differing, key_repeats, response_repeats = [], [], []
+    differing, key_repeats, response_repeats, headless = [], [], [], []
+    labelled = False
     for key, response in pair_documents(keys, responses):
         alignment = align(key, response)
         matched = _match(key, response, alignment, options)
@@ -37,10 +40,27 @@ def match_documents(
             key_repeats.append(key.id)
         if count_repeats(matched.response):
             response_repeats.append(key.id)
+        if options.match == "head" and _states_no_heads(key, matched.key):
+            headless.append(key.id)
+        labelled = labelled or bool(matched.key)
         yield matched
+    if not labelled:
+        what = "clusters" if options.singletons else "clusters of two mentions or more"
+        cause = f"the key has no {what}, so every score is 0; is it the labelled file?"
+        warnings.warn(cause, CorefWarning, stacklevel=2)
+    cause = "so the trees give them; the CorefUD scorer would take each mention's first word"
+    warn_about(headless, f"whose key states no heads, {cause}")
     warn_about(differing, "whose words differ between key and response")
     warn_about(key_repeats, "with repeated mentions in the key, which no response can fully match")
     warn_about(response_repeats, "with repeated mentions in the response, where each earns once")
+
+
+def _states_no_heads(key: Document, clusters: Clusters) -> bool:
+    """Whether a file that the CorefUD scorer could read leaves out a head that matters."""
+    if key.source is None or key.source.format != "conllu":
+        return False
+    unstated = (span for cluster in clusters for span in cluster if span not in key.char_heads)
+    return any((words := key.word_span(s)) and words.end - words.start > 1 for s in unstated)
 
 
 def _match(

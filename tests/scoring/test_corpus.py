@@ -73,6 +73,15 @@ def test_unlabelled_input_is_refused(keys, responses, cause):
         score_documents(keys, responses)
 
 
+def test_a_key_without_clusters_warns():
+    with pytest.warns(CorefWarning, match="the key has no clusters, so every score is 0"):
+        assert score_documents([words(clusters=[])], [words()]).conll == 0
+    with pytest.warns(CorefWarning, match="no clusters of two mentions"):
+        score_documents([words(clusters=[[(0, 1)]])], [words()], ScoreOptions(singletons=False))
+    some = [words(clusters=[]), words(id="b")]
+    assert score_documents(some, some).conll == 100
+
+
 def test_many_repeats_are_scored_with_a_warning():
     with pytest.warns(CorefWarning, match="repeated mentions in the response"):
         assert score_documents([words()], [words(clusters=LINKED * 12)]).conll == 100
