@@ -19,13 +19,16 @@ from data_prep.skeleton import PLACEHOLDER, annotations_folder, assemble
 from data_prep.splits import add_output_options, write_splits
 
 EXPECTED = {"train": 2802, "development": 343, "test": 348}  # documents, counting each part
+_TASK_TEST = "conll-2012-test"  # v12 keeps the shared task's test set beside a larger one
 _SPLIT_NAMES = {
     "train": "train",
     "development": "development",
     "dev": "development",
     "test": "test",
+    _TASK_TEST: "test",
 }
 _GOLD = re.compile(r"(.*?)\.?(?:v(\d+))?_?gold_(conll|skel)(?:\.gz)?")
+_VERSION = re.compile(r"v(\d+)")
 _OTHER_LANGUAGES = {"arabic", "chinese"}
 _TASK_VERSION = "4"  # v9 is the test input, without clusters; v12 has documents never labelled
 
@@ -39,7 +42,8 @@ def split_files(source: Path) -> dict[str, list[Path]]:
         names = [*path.relative_to(source).parent.parts, *gold[1].split(".")]
         splits = [_SPLIT_NAMES[name] for name in names if name in _SPLIT_NAMES]
         if splits and _OTHER_LANGUAGES.isdisjoint(names):
-            files = found[splits[-1]].setdefault(gold[2] or _TASK_VERSION, {})
+            folders = [version[1] for name in names if (version := _VERSION.fullmatch(name))]
+            files = found[splits[-1]].setdefault(gold[2] or [_TASK_VERSION, *folders][-1], {})
             files.setdefault(path.with_name(gold[1]), path)  # sorted, so conll precedes skel
     chosen = {}
     for split, versions in found.items():
@@ -55,7 +59,24 @@ def split_files(source: Path) -> dict[str, list[Path]]:
             path for path in paths if not _SPLIT_NAMES.keys().isdisjoint(path.name.split("."))
         ]
         chosen[split] = joined or paths
+    task_test = [path for path in chosen["test"] if _TASK_TEST in path.relative_to(source).parts]
+    if task_test:
+        cause = "this is v12, which does not say which files were labelled for coreference"
+        warnings.warn(
+            f"{source}: {cause}, so training and development files without a mention are left "
+            "out; give v4 for the shared task's exact split",
+            CorefWarning,
+            stacklevel=1,
+        )
+        chosen = {
+            split: list(filter(_has_mentions, chosen[split])) for split in ("train", "development")
+        }
+        chosen["test"] = task_test
     return chosen
+
+
+def _has_mentions(path: Path) -> bool:
+    return any(d.char_clusters for d in read_documents([path], ReadOptions(format="conll")))
 
 
 def _is_skeleton(path: Path) -> bool:

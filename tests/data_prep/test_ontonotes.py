@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -51,6 +52,28 @@ def test_other_languages_versions_and_copies_are_passed_over(tree, tmp_path):
     for name in ("train.chinese.v4_gold_conll", "test.v12_gold_conll", "train.v4_auto_conll"):
         shutil.copy(dev[0], source / name)
     assert build(source, tmp_path / "b", "--trees", "none") == expected
+
+
+def add_v12(source):
+    """As Hugging Face's archive has it: no version in names, and files never labelled."""
+    for path in list((source / "v4").rglob("*_conll")):
+        name = str(path.relative_to(source / "v4")).replace(".v4_gold", ".gold")
+        text = path.read_text(encoding="utf-8")
+        unlabelled = re.sub(r"(?m)(?<=\s)[(|\d)]+$", "-", text).replace("_00", "_99")
+        files = {name: text, name.replace(".gold", "9.gold"): unlabelled}
+        files[name.replace("data/test/", "data/conll-2012-test/")] = text
+        for name, text in files.items():
+            (source / "v12" / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / "v12" / name).write_text(text, encoding="utf-8")
+
+
+def test_hugging_faces_archive_gives_the_shared_tasks_split(tree, tmp_path):
+    source = tree / "assembled"
+    expected = build(source, tmp_path / "a", "--trees", "none")
+    add_v12(source)
+    assert build(source, tmp_path / "b", "--trees", "none") == expected
+    with pytest.warns(CorefWarning, match="this is v12"):
+        assert build(source / "v12", tmp_path / "c", "--trees", "none") == expected
 
 
 def test_the_right_counts_do_not_warn(tmp_path, monkeypatch, recwarn):
