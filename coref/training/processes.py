@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
+from coref.errors import InputError
 from coref.model.devices import choose_device
 
 Item = TypeVar("Item")
@@ -53,15 +54,28 @@ class Processes:
 
 @contextmanager
 def join_processes(device_name: str | None) -> Iterator[Processes]:
-    device = choose_device(device_name)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Processes(device)
+        yield Processes(choose_device(device_name))
         return
-    if device.type == "cuda":
-        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
-        torch.cuda.set_device(device)
+    device = _own_device(device_name)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
     try:
         yield Processes(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()
+
+
+def _own_device(name: str | None) -> torch.device:
+    """This process's GPU, chosen before anything touches one.
+
+    No process may fall back to the CPU alone, since the others could not talk to it.
+    """
+    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
+    if name.partition(":")[0] != "cuda":
+        return choose_device(name)
+    index, count = int(os.environ["LOCAL_RANK"]), torch.cuda.device_count()
+    if index >= count:
+        cause = f"this machine has {count} GPUs, and so none for its process {index}"
+        raise InputError(f"{cause}; lower --nproc-per-node, or add --device cpu")
+    torch.cuda.set_device(index)
+    return choose_device(f"cuda:{index}")
