@@ -32,6 +32,12 @@ def test_every_preset_reads():
         ("dropout_rate = nan", "dropout_rate must be from 0 to 0.99"),
         ('segmentation = "both"', "segmentation must be one of independent, overlap"),
         ("encoder_layers = 3", "encoder_layers must be a list"),
+        ("encoder_layers = [1, -2]", r"encoder_layers must be at least 0, not \[1, -2\]"),
+        ('ffnn_size = "3"', "ffnn_size must be a whole number, not '3'"),
+        ("lora_alpha = inf", "lora_alpha must be at least 0, not inf"),
+        ("lora_alpha = true", "lora_alpha must be a number"),
+        ("rgat = 1", "rgat must be true or false"),
+        ('genres = "nw"', "genres must be a list"),
         ("rgat = = 1", "not valid TOML"),
     ],
 )

@@ -1,20 +1,31 @@
-"""Reading and checking the values of a dataclass of settings."""
+"""Reading and checking dataclasses of settings. pydantic is imported late, to keep --help quick."""
 
 import math
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import field, fields
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from coref.errors import InputError
 
 Settings = TypeVar("Settings")
 
+# What was expected, by pydantic's type of error.
+_EXPECTED = {
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "string_type": "a string",
+    "tuple_type": "a list",
+}
+_OUT_OF_RANGE = ("greater_than_equal", "less_than_equal", "finite_number")
 
-def within(default: float, least: float, most: float = math.inf) -> Any:
-    """A numeric setting with bounds. Every other number must just not be negative."""
+
+def within(default: float | tuple[float, ...], least: float, most: float = math.inf) -> Any:
+    """A number, or a list of them, with bounds. Every other number must just not be negative."""
     return field(default=default, metadata={"range": (least, most)})
 
 
@@ -37,39 +48,41 @@ def assigned(assignments: Iterable[str], known: Mapping[str, Any]) -> dict[str, 
 def build(
     group: type[Settings], values: Mapping[str, Any], origin: str | Path, text: str
 ) -> Settings:
-    kinds, checked = get_type_hints(group), {}
-    for setting in fields(group):  # type: ignore[arg-type]
-        key = setting.name
-        try:
-            bounds = setting.metadata.get("range", (0, math.inf))
-            checked[key] = _checked(values[key], kinds[key], bounds)
-        except ValueError as expected:
-            cause = f"{key} must be {expected}, not {values[key]!r}"
-            raise InputError(cause, origin, line_of(key, text)) from None
-    return group(**checked)
+    """The dataclass ``group`` with its ``values``. ``origin`` and its ``text`` locate a fault."""
+    from pydantic import ValidationError
+
+    schema, ranges = _schema(group)  # type: ignore[arg-type]
+    try:
+        return group(**dict(schema.model_validate(dict(values))))
+    except ValidationError as error:
+        fault = error.errors()[0]
+    key, expected = str(fault["loc"][0]), _EXPECTED.get(fault["type"], f"valid ({fault['msg']})")
+    if fault["type"] in _OUT_OF_RANGE:
+        least, most = ranges[key]
+        expected = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+    elif fault["type"] == "literal_error":
+        expected = "one of " + fault["ctx"]["expected"].replace("'", "").replace(" or ", ", ")
+    raise InputError(f"{key} must be {expected}, not {values[key]!r}", origin, line_of(key, text))
 
 
-_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
+@cache
+def _schema(group: Any) -> tuple[Any, dict[str, tuple[float, float]]]:
+    """A pydantic model that converts nothing but lists to tuples and whole numbers to floats."""
+    from pydantic import ConfigDict, Field, Strict, create_model
 
+    def bounded(kind: Any, least: float, most: float) -> Any:
+        if get_origin(kind) is tuple:
+            item = bounded(get_args(kind)[0], least, most)
+            return Annotated[tuple[item, ...], Strict(False)]  # type: ignore[valid-type]
+        if kind in (int, float):
+            return Annotated[kind, Field(ge=least, le=None if most == math.inf else most)]
+        return kind
 
-def _checked(value: Any, kind: Any, bounds: tuple[float, float]) -> Any:
-    """``value`` as a ``kind``, or a ValueError that says what was expected."""
-    if get_origin(kind) is Literal:
-        if value not in get_args(kind):
-            raise ValueError(f"one of {', '.join(get_args(kind))}")
-        return value
-    if get_origin(kind) is tuple:
-        if not isinstance(value, list | tuple):
-            raise ValueError("a list")
-        return tuple(_checked(item, get_args(kind)[0], bounds) for item in value)
-    if kind is float and type(value) is int:
-        value = float(value)
-    if type(value) is not kind:
-        raise ValueError(_KIND_NAMES[kind])
-    least, most = bounds
-    if kind in (int, float) and not (least <= value <= most and math.isfinite(value)):
-        raise ValueError(f"at least {least}" if most == math.inf else f"from {least} to {most}")
-    return value
+    ranges = {one.name: one.metadata.get("range", (0, math.inf)) for one in fields(group)}
+    kinds = get_type_hints(group)
+    members: Any = {key: (bounded(kinds[key], *ranges[key]), ...) for key in ranges}
+    rules = ConfigDict(strict=True, allow_inf_nan=False, protected_namespaces=())
+    return create_model(group.__name__, __config__=rules, **members), ranges
 
 
 def line_of(key: str, text: str) -> int | None:
