@@ -8,7 +8,10 @@ from torch import Tensor
 
 from coref.errors import InputError
 from coref.io.tensors import read_tensors
+from coref.model.encoder.converted import ConvertedFile
+from coref.model.encoder.encoder import Encoder
 from coref.model.network import Network
+from coref.settings.config import Precision
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 
 
@@ -27,10 +30,25 @@ def assign(targets: Mapping[str, Tensor], stored: Mapping[str, Tensor], path: Pa
         target.detach().copy_(stored[name])
 
 
-def load_network(folder: Path, settings: ModelSettings) -> Network:
-    """The trained network, on the CPU and in evaluation mode."""
+def load_network(folder: Path, settings: ModelSettings, encoder: Encoder | None = None) -> Network:
+    """The trained network, on the CPU and in evaluation mode. ``encoder`` is already fixed."""
     stored, _ = read_tensors(folder / WEIGHTS_FILE)
+    if encoder:
+        stored = {name: t for name, t in stored.items() if not name.startswith("encoder.")}
     with torch.random.fork_rng(devices=[]):  # building draws initial weights
-        network = Network(settings.config.model)
+        network = Network(settings.config.model, encoder)
     assign(network.trained_weights(), stored, folder / WEIGHTS_FILE)
     return network.eval()
+
+
+def load_fixed_network(
+    folder: Path, settings: ModelSettings, device: torch.device, precision: Precision
+) -> Network:
+    """The network ready to predict. An int8 encoder comes from the cache, or goes into it."""
+    kept = ConvertedFile(settings.config.model, folder / WEIGHTS_FILE, device, precision)
+    if encoder := kept.read():
+        return load_network(folder, settings, encoder)
+    network = load_network(folder, settings).to(device)
+    network.encoder.fix(precision)
+    kept.write(network.encoder)
+    return network
