@@ -10,15 +10,18 @@ from coref.errors import CorefWarning, InputError
 
 if TYPE_CHECKING:
     from coref.resolver import Resolver, load
-    from coref.result.edits import Edit, Rewrite
+    from coref.result.chunk import Chunk
+    from coref.result.edits import Edit, Left, Rewrite
     from coref.result.resolution import Cluster, Mention, Resolution
 
 __version__ = "0.1.0"
 __all__ = [
+    "Chunk",
     "Cluster",
     "CorefWarning",
     "Edit",
     "InputError",
+    "Left",
     "Mention",
     "Resolution",
     "Resolver",
@@ -30,7 +33,8 @@ __all__ = [
 _LAZY = {
     **dict.fromkeys(("Resolver", "load"), "coref.resolver"),
     **dict.fromkeys(("Cluster", "Mention", "Resolution"), "coref.result.resolution"),
-    **dict.fromkeys(("Edit", "Rewrite"), "coref.result.edits"),
+    **dict.fromkeys(("Edit", "Left", "Rewrite"), "coref.result.edits"),
+    "Chunk": "coref.result.chunk",
 }
 
 

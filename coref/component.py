@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 
 import coref
 
@@ -36,6 +36,7 @@ _KEY = re.compile(r"coref_clusters_\d+")
         "singletons": None,
         "min_probability": 0.0,
         "noun_phrases": False,
+        "full_names": False,
     },
     assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
 )
@@ -50,6 +51,7 @@ def make_component(
     singletons: bool | None,
     min_probability: float,
     noun_phrases: bool,
+    full_names: bool = False,
 ) -> "Component":
     options = {
         "device": device,
@@ -58,14 +60,19 @@ def make_component(
         "scheme": scheme,
         "singletons": singletons,
     }
-    return Component(model, options, min_probability, noun_phrases)
+    return Component(model, options, min_probability, noun_phrases, full_names)
 
 
 class Component:
     """Adds a span group for each cluster. All else is read from those, so it goes where they go."""
 
     def __init__(
-        self, model: str | None, options: dict[str, Any], min_probability: float, noun_phrases: bool
+        self,
+        model: str | None,
+        options: dict[str, Any],
+        min_probability: float,
+        noun_phrases: bool,
+        full_names: bool = False,
     ) -> None:
         from coref.result.resolution import checked_probability
 
@@ -73,6 +80,7 @@ class Component:
         self.options = options
         self.min_probability = checked_probability(min_probability, "min_probability")
         self.noun_phrases = noun_phrases
+        self.full_names = full_names
         self._resolver: Resolver | None = None
         self._lock = threading.Lock()
         self._process = os.getpid()
@@ -82,11 +90,9 @@ class Component:
     def resolver(self) -> "Resolver":
         """Loaded on first use: ``spacy.load`` names the saved model only after building this."""
         if self._process != os.getpid():
-            import torch
+            from coref.resolver import after_fork
 
-            # A forked worker inherits OpenMP's pool without its threads, and would wait for
-            # them for ever. torch's own data-loading workers do the same.
-            torch.set_num_threads(1)
+            after_fork()
             self._lock, self._process = threading.Lock(), os.getpid()
         with self._lock:
             if self._resolver is None:
@@ -116,13 +122,15 @@ class Component:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Component, (self.model, self.options, self.min_probability, self.noun_phrases)
+        rewriting = self.min_probability, self.noun_phrases, self.full_names
+        return Component, (self.model, self.options, *rewriting)
 
     def _annotated(self, doc: Doc, result: "Resolution") -> Doc:
         for key in [key for key in doc.spans if _KEY.fullmatch(key)]:
             del doc.spans[key]
         edits: dict[tuple[int, int], list[tuple[int, int, str]]] = {}
-        for edit in result.rewrite(noun_phrases=self.noun_phrases).edits:
+        rewrite = result.rewrite(noun_phrases=self.noun_phrases, full_names=self.full_names)
+        for edit in rewrite.edits:
             edits.setdefault(edit.mention, []).append((edit.start, edit.end, edit.replacement))
         for number, cluster in enumerate(result.clusters, 1):
             key = f"coref_clusters_{number}"
@@ -131,11 +139,39 @@ class Component:
                 "version": VERSION,
                 "name": cluster.name,
                 "naming": cluster.naming,
+                "offsets": [(mention.start, mention.end) for mention in cluster],
                 "probabilities": [mention.probability for mention in cluster],
                 "edits": [edit for m in cluster for edit in edits.pop((m.start, m.end), ())],
             }
-            doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=list(filter(None, spans)))
+            doc.spans[key] = _Mentions(doc, name=key, attrs=attrs, spans=list(filter(None, spans)))
         return doc
+
+
+class _Mentions(SpanGroup):
+    """A group that follows its characters when a later component merges or splits tokens.
+
+    spaCy itself leaves a group's token indices as they were.
+    """
+
+    def __getitem__(self, index: int) -> Span:
+        span = super().__getitem__(index)
+        chars = span.start_char, span.end_char
+        moved = span.doc.char_span(*chars, span.label, span.kb_id, alignment_mode="expand")
+        return (
+            span if moved is None or (moved.start, moved.end) == (span.start, span.end) else moved
+        )
+
+    def __iter__(self) -> Iterator[Span]:
+        return (self[index] for index in range(len(self)))
+
+    def copy(self, doc: Doc | None = None) -> SpanGroup:
+        return self._current().copy(doc)
+
+    def to_bytes(self) -> bytes:
+        return self._current().to_bytes()
+
+    def _current(self) -> SpanGroup:
+        return SpanGroup(self.doc, name=self.name, attrs=self.attrs, spans=list(self))
 
 
 def add_extensions() -> None:
@@ -160,17 +196,16 @@ def _groups(doc: Doc) -> Iterator[SpanGroup]:
 def _clusters(doc: Doc) -> "tuple[Cluster, ...]":
     from coref.result.resolution import Cluster, Mention
 
-    return tuple(
-        Cluster(
-            group.attrs["name"],
-            tuple(
-                Mention(span.text, span.start_char, span.end_char, probability)
-                for span, probability in zip(group, group.attrs["probabilities"], strict=True)
-            ),
-            group.attrs["naming"],
+    text, clusters = doc.text, []
+    for group in _groups(doc):
+        # Version 0.1.0 stored no offsets, but a span keeps its characters as tokens change.
+        offsets = group.attrs.get("offsets") or [(s.start_char, s.end_char) for s in group]
+        mentions = tuple(
+            Mention(text[start:end], start, end, probability)
+            for (start, end), probability in zip(offsets, group.attrs["probabilities"], strict=True)
         )
-        for group in _groups(doc)
-    )
+        clusters.append(Cluster(group.attrs["name"], mentions, group.attrs["naming"]))
+    return tuple(clusters)
 
 
 def _resolved_text(doc: Doc) -> str:

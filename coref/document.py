@@ -17,6 +17,7 @@ class Span(NamedTuple):
 
 
 Clusters = tuple[tuple[Span, ...], ...]
+MARKUPS = ("auto", "plain", "markdown", "html", "transcript")
 
 
 class Turn(NamedTuple):
@@ -74,6 +75,7 @@ class Document:
     source: Source | None = field(default=None, compare=False, repr=False)
     # The clusters say only which of their own spans corefer; of any other span, nothing is known.
     partial: bool = False
+    markup: str | None = None  # one of MARKUPS, if the input says how its text is written
 
     @classmethod
     def from_words(

@@ -2,36 +2,49 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+import os
 import shutil
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
+import torch
+
+import coref
 from coref.document import Document
 from coref.errors import InputError
 from coref.io.writing import replacing
 from coref.linking.decoding import Decoded, decode
 from coref.linking.windows import link_documents
 from coref.model.antecedents import AntecedentScores
-from coref.model.checkpoint import load_network
+from coref.model.checkpoint import load_fixed_network
 from coref.model.devices import choose_device
 from coref.model.encoder.encoder import Encode, Encoder
 from coref.model.given import rank_given
+from coref.result.marked import MarkedResolution
 from coref.result.resolution import Resolution, checked_probability
 from coref.settings.config import Precision
-from coref.settings.locating import model_folder
-from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
-from coref.text.given import Text, as_document
+from coref.settings.locating import is_bundled, model_folder
+from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from coref.text.given import Text, as_document, as_documents, checked_markup
+from coref.text.markup.anchoring import Anchored
 from coref.text.parse import Parser
 
 BATCH_WORDS = 4000
 BATCH_DOCUMENTS = 256
+_IMPORTING_PROCESS = os.getpid()
 
 
 class Resolver:
     """A loaded model; make one with ``coref.load``. Several threads may call it at once.
 
-    Calling it, ``pipe``, ``save`` and ``precision`` are public.
+    Calling it, ``pipe``, ``save``, ``device`` and ``precision`` are public. A pickle holds
+    how it was loaded, not its weights.
     """
 
     def __init__(
@@ -57,9 +70,23 @@ class Resolver:
         target = choose_device(device)
         self._parser = Parser(parser)
         settings.check_parser(self._parser.scheme)
-        self._network = load_network(self._folder, settings).to(target)
-        self._network.encoder.fix(self._config.precision)
+        self._network = load_fixed_network(self._folder, settings, target, self._config.precision)
         self._encode: Encode = self._network.encoder
+        # A name holds on any machine, and a whole path in any working directory.
+        named = model is None or is_bundled(model) or not Path(model).is_dir()
+        self._loading = {
+            "model": model if named else self._folder,
+            "device": device,
+            "parser": Path(parser).resolve() if parser and Path(parser).is_dir() else parser,
+            "precision": precision,
+            "scheme": scheme,
+            "singletons": singletons,
+        }
+
+    @property
+    def device(self) -> str:
+        """Where the model runs."""
+        return str(self._network.encoder.device)
 
     @property
     def precision(self) -> str:
@@ -72,35 +99,39 @@ class Resolver:
         *,
         speakers: Sequence[tuple[int, int, str]] | Sequence[str | None] | None = None,
         mentions: Sequence[tuple[int, int]] | None = None,
+        markup: str = "auto",
         min_probability: float = 0.0,
     ) -> Resolution:
         """Resolve a string, tokenised sentences, a spaCy ``Doc`` or a dict like a jsonl line.
 
         ``speakers`` are ``(start, end, name)`` turns or, for given sentences, one name each.
         ``mentions`` are ``(start, end)`` characters: exactly these are clustered.
-        Links less likely than ``min_probability`` are dropped.
+        ``markup`` is "auto", "plain", "markdown", "html" or "transcript"; a dict's own
+        ``markup`` comes first. Links less likely than ``min_probability`` are dropped.
         """
         document = as_document(text, "1", speakers, mentions)
-        return next(self.pipe([document], min_probability=min_probability))
+        return next(self.pipe([document], markup=markup, min_probability=min_probability))
 
     def pipe(
-        self, texts: Iterable[Text], *, batch_words: int = BATCH_WORDS, min_probability: float = 0.0
+        self,
+        texts: Iterable[Text],
+        *,
+        markup: str = "auto",
+        batch_words: int = BATCH_WORDS,
+        min_probability: float = 0.0,
     ) -> Iterator[Resolution]:
         """Resolve texts lazily and in order. Each gets the result that it would get alone.
 
         About ``batch_words`` words are read ahead and encoded together.
         """
-        if isinstance(texts, str):
-            raise InputError("pipe takes a list of texts; call the resolver itself on one text")
+        documents = as_documents(texts)
+        checked_markup(markup)
         checked_probability(min_probability, "min_probability")
-        calibration, threshold = self._settings.calibration, self._config.rewrite_threshold
-        return (
-            decoded.resolution(calibration, threshold).above(min_probability)
-            for decoded in self.decoded(texts, batch_words)
-        )
+        results = self._results(documents, markup, batch_words)
+        return (result.above(min_probability) for result in results)
 
     def decoded(self, texts: Iterable[Text], batch_words: int = BATCH_WORDS) -> Iterator[Decoded]:
-        """Each text's clusters and their evidence, before calibration."""
+        """Each text's clusters and their evidence, before calibration. All text is plain here."""
         for batch in self._batches(texts, batch_words):
             shown = [replace(document, scheme=self._scheme) for document in batch]
             found = link_documents(self._network, shown, self._config, self._encode)
@@ -126,11 +157,44 @@ class Resolver:
         with replacing(folder / WEIGHTS_FILE) as scratch:
             shutil.copyfile(self._folder / WEIGHTS_FILE, scratch)
         config = replace(self._settings.config, predict=self._config)
-        replace(self._settings, config=config).write(folder)
+        settings = replace(self._settings, config=config)
+        settings.packed_into(folder, only_from=self._folder).write(folder)
 
     def __repr__(self) -> str:
-        device = self._network.encoder.device
-        return f"Resolver({self._folder.name!r}, device='{device}', precision={self.precision!r})"
+        name = self._folder.name
+        return f"Resolver({name!r}, device={self.device!r}, precision={self.precision!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # One string, since pickle's bytes depend on which equal strings are the same object.
+        loading = json.dumps(self._loading, default=str)
+        return _unpickled, (loading, self._digest, coref.__version__)
+
+    @cached_property
+    def _digest(self) -> str:
+        """Changes with the model, so that a cache keyed by the pickle does too."""
+        digest = hashlib.sha256(self._parser.fingerprint.encode())
+        for name in (SETTINGS_FILE, WEIGHTS_FILE):
+            with open(self._folder / name, "rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:16]
+
+    def _results(
+        self, documents: Iterable[Document], markup: str, batch_words: int
+    ) -> Iterator[Resolution]:
+        """The model is shown the prose of each document."""
+        waiting: deque[Anchored | None] = deque()
+
+        def shown() -> Iterator[Document]:
+            for document in documents:
+                waiting.append(anchored := Anchored.read(document.unlabelled(), markup))
+                if anchored:
+                    anchored.warn_of_unread()
+                yield anchored.shown() if anchored else document
+
+        for decoded in self.decoded(shown(), batch_words):
+            result = decoded.resolution(self._settings.calibration, self._config.rewrite_threshold)
+            anchored = waiting.popleft()
+            yield MarkedResolution(result, anchored) if anchored else result
 
     def _batches(self, texts: Iterable[Text], most_words: int) -> Iterator[list[Document]]:
         """Parsed documents, with no gold clusters or trees."""
@@ -149,6 +213,29 @@ class Resolver:
         yield self._parser.parse_together(batch)
 
 
+def _unpickled(loading: str, digest: str, version: str) -> Resolver:
+    """``version`` is there only for caches to tell releases apart."""
+    if os.getpid() != _IMPORTING_PROCESS:
+        after_fork()
+    return _loaded_once(loading, digest)
+
+
+@lru_cache(maxsize=1)
+def _loaded_once(loading: str, digest: str) -> Resolver:
+    """A worker may be sent the same resolver with every task."""
+    resolver = Resolver(**json.loads(loading))
+    if resolver._digest != digest:
+        cause = "is not the model that was pickled; load it again with coref.load"
+        raise InputError(cause, resolver._folder)
+    return resolver
+
+
+def after_fork() -> None:
+    """A forked worker inherits OpenMP's pool without its threads, and would wait for them for
+    ever. torch's own data-loading workers do the same."""
+    torch.set_num_threads(1)
+
+
 def load(
     model: str | Path | None = None,
     *,
@@ -158,7 +245,9 @@ def load(
     scheme: str | None = None,
     singletons: bool | None = None,
 ) -> Resolver:
-    """Load a bundled model by name, or a model folder. Its encoder downloads on first use.
+    """Load a bundled model by name, a model folder, or hf://owner/name[@revision].
+
+    Its encoder downloads on first use.
 
     ``device``: "cpu", "cuda" and so on; by default a GPU if there is one.
     ``parser``: a spaCy pipeline's name or folder, in place of the bundled one.

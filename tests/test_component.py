@@ -5,7 +5,8 @@ import sys
 
 import pytest
 import spacy
-from spacy.tokens import Doc, DocBin
+from spacy.pipeline.functions import merge_entities
+from spacy.tokens import Doc, DocBin, Span
 
 from coref import InputError
 from coref.text.parse import BUNDLED_PARSER
@@ -29,6 +30,10 @@ def nlp(tiny_model):
 def annotation(doc):
     spans = {key: [(s.start, s.end) for s in group] for key, group in doc.spans.items()}
     return spans, doc._.coref_clusters, doc._.resolved_text
+
+
+def reread(doc):
+    return Doc(doc.vocab).from_bytes(doc.to_bytes())
 
 
 def run_python(program, *arguments):
@@ -77,7 +82,7 @@ def test_pipe_is_lazy_and_ordered(nlp):
             DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(spacy.blank("en").vocab)
         ),
         lambda doc: pickle.loads(pickle.dumps(doc)),
-        lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes()),
+        reread,
         Doc.copy,
     ],
 )
@@ -86,6 +91,32 @@ def test_clusters_survive_storage(nlp, restore):
     restored = restore(doc)
     assert annotation(restored) == annotation(doc)
     assert restored._.resolved_text == RESOLVED
+
+
+@pytest.mark.parametrize("restore", [lambda doc: doc, Doc.copy, reread])
+@pytest.mark.parametrize(
+    ("merged", "expected"),
+    [
+        (slice(2, 4), [["Mira", "She"], ["the gate", "it"]]),
+        (slice(0, 2), [["Mira fixed", "She"], ["the gate", "it"]]),
+    ],
+)
+def test_mentions_survive_merged_tokens(nlp, merged, expected, restore):
+    doc = nlp(TEXTS[0])
+    before = annotation(doc)[1:]
+    doc.ents = [Span(doc, merged.start, merged.stop, "THING")]
+    doc = restore(merge_entities(doc))
+    assert annotation(doc)[1:] == before
+    assert [[span.text for span in group] for group in doc.spans.values()] == expected
+
+
+def test_groups_stored_without_offsets_survive_merged_tokens(nlp):
+    doc = reread(nlp(TEXTS[0]))
+    before = doc._.coref_clusters
+    for group in doc.spans.values():
+        del group.attrs["offsets"]
+    doc.ents = [Span(doc, 2, 4, "THING")]
+    assert merge_entities(doc)._.coref_clusters == before
 
 
 def test_a_second_run_replaces_the_first(nlp, tiny_model):

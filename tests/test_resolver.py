@@ -1,5 +1,6 @@
 import gc
 import itertools
+import pickle
 import re
 import subprocess
 import sys
@@ -82,6 +83,42 @@ def test_pipe_is_lazy_and_keeps_the_results_before_a_bad_text(resolver):
     assert next(results).text == TEXTS[0]
     with pytest.raises(coref.InputError, match="cannot resolve a int"):
         next(results)
+
+
+@pytest.mark.parametrize("null", [None, float("nan")])
+def test_a_null_among_the_texts_is_named_by_its_position(resolver, null):
+    with pytest.raises(coref.InputError, match="at index 2: a value is missing"):
+        list(resolver.pipe([*TEXTS[:2], null]))
+
+
+class Table:
+    """Like a data frame, it iterates over the names of its columns."""
+
+    columns = ("id", "text")
+
+    def __iter__(self):
+        return iter(self.columns)
+
+
+@pytest.mark.parametrize("table", [Table(), {"text": TEXTS}])
+def test_a_whole_table_is_refused_at_once(resolver, table):
+    with pytest.raises(coref.InputError, match="pass the column"):
+        resolver.pipe(table)
+
+
+def test_a_pickle_is_small_and_changes_only_with_the_model(resolver, tiny_model, tmp_path):
+    pickled = pickle.dumps(resolver)
+    expected = resolver(TEXTS[0])
+    assert len(pickled) < 1000
+    assert pickle.loads(pickled)(TEXTS[0]) == expected
+    assert pickle.dumps(resolver) == pickle.dumps(pickle.loads(pickled)) == pickled
+
+    resolver.save(tmp_path)
+    before = pickle.dumps(coref.load(tmp_path))
+    coref.load(tiny_model, singletons=True).save(tmp_path)
+    assert pickle.dumps(coref.load(tmp_path)) != before
+    with pytest.raises(coref.InputError, match="not the model that was pickled"):
+        pickle.loads(before)
 
 
 def test_repeats_and_threads_give_identical_results(resolver):

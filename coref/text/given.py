@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from operator import index
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from coref.document import Document, Span, Turn
+from coref.document import MARKUPS, Document, Span, Turn
 from coref.errors import InputError
 from coref.formats import jsonl
 
@@ -16,6 +16,28 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 Text: TypeAlias = "str | Sequence[Sequence[str]] | Mapping[str, Any] | Doc | Document"
+_NULLS = ("None", "nan", "<NA>", "NaT")  # as Python, NumPy, pandas and Arrow print them
+
+
+def as_documents(texts: Iterable[Text]) -> Iterator[Document]:
+    """Checks the collection at once, and each text in its turn."""
+    if isinstance(texts, str | bytes):
+        raise InputError("pipe takes a list of texts; call the resolver itself on one text")
+    # Iterating a table or a dict gives the names of its columns, or whole columns.
+    if isinstance(texts, Mapping) or hasattr(type(texts), "columns"):
+        cause = f"pipe takes a list of texts, not a {type(texts).__name__}"
+        raise InputError(f'{cause}; pass the column that holds them, such as table["text"]')
+    return _documents(texts)
+
+
+def _documents(texts: Iterable[Text]) -> Iterator[Document]:
+    for position, text in enumerate(texts):
+        try:
+            yield as_document(text, str(position + 1))
+        except InputError as error:
+            if error.path:
+                raise
+            raise InputError(f"the text at index {position}: {error.cause}") from None
 
 
 def as_document(
@@ -25,6 +47,9 @@ def as_document(
     mentions: Sequence[Any] | None = None,
 ) -> Document:
     document = _document(text, default_id)
+    # Any other value under this key, such as a price or a page, is the user's own.
+    if isinstance(stated := document.extra.get("markup"), str) and stated.isalpha():
+        document = replace(document, markup=checked_markup(stated))
     if speakers is not None:
         document = replace(document, turns=_turns(document, list(speakers)))
     if mentions is not None:
@@ -35,6 +60,23 @@ def as_document(
             place = (document.source.path, document.source.line) if document.source else ()
             raise InputError(f"the mention at {start}:{end} holds only white space", *place)
     return document
+
+
+def checked_markup(value: str) -> str:
+    if value not in MARKUPS:
+        raise InputError(f"markup should be one of {', '.join(MARKUPS)}, not {value!r:.50}")
+    return value
+
+
+def protected_spans(protect: Iterable[tuple[int, int]], length: int) -> Iterator[Span]:
+    for span in protect:
+        try:
+            start, end = map(index, span)
+        except (TypeError, ValueError):
+            raise InputError(f"protect takes (start, end) pairs of offsets, not {span!r}") from None
+        if not 0 <= start <= end <= length:
+            raise InputError(f"protect: {start}:{end} is not within a text of {length} characters")
+        yield Span(start, end)
 
 
 def _document(text: Text, default_id: str) -> Document:
@@ -49,6 +91,8 @@ def _document(text: Text, default_id: str) -> Document:
     if isinstance(text, Doc):
         return _from_spacy(text, default_id)
     if not isinstance(text, list | tuple):
+        if str(text) in _NULLS:
+            raise InputError(f'a value is missing ({text}); drop it, or put "" in its place')
         raise InputError(
             f"cannot resolve a {type(text).__name__}; give a string, a list of sentences that are "
             "lists of words, a spaCy Doc or a dict with the key 'text'"

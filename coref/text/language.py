@@ -4,7 +4,8 @@ import re
 import warnings
 
 from coref.document import Document
-from coref.errors import CorefWarning
+from coref.errors import CorefWarning, InputError
+from coref.text.markup.anchoring import Anchored
 
 _SAMPLE = 20_000  # characters
 _ENGLISH = """the of and to that it with for you he she they his her him their them this from not
@@ -39,6 +40,10 @@ def looks_foreign(text: str) -> bool:
 
 
 def warn_unless_english(document: Document) -> None:
-    if looks_foreign(document.text):
+    try:
+        anchored = Anchored.read(document)
+    except InputError:  # which resolving it reports
+        return
+    if looks_foreign(anchored.prose.text if anchored else document.text):
         cause = "does not look like English, the only language that the models know"
         warnings.warn(f"document {document.id!r} {cause}", CorefWarning, stacklevel=2)

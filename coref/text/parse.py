@@ -9,7 +9,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,7 +34,7 @@ LONGEST_SPLIT_RUN = 200
 
 _RUN = re.compile(r"[^\s\u200b\ufeff]+")
 _CONTRACTION = re.compile(r"\w['’]\w")
-_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
+BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 
 
 class Parser:
@@ -152,6 +152,12 @@ class Parser:
                 yield from (token.idx + part.idx for part in self._nlp.tokenizer(token.text)[1:])
 
 
+@cache
+def bundled_parser() -> Parser:
+    """For stored results, which may lack a parse."""
+    return Parser()
+
+
 class _Progress:
     """One document's parse, as far as its blocks have come."""
 
@@ -218,6 +224,6 @@ def _sentence_hints(document: Document) -> list[bool | None]:
     hints: list[bool | None] = [True] * len(document.word_chars)
     for index, (before, word) in enumerate(pairwise(document.word_chars), start=1):
         new_speaker = document.speakers[index] != document.speakers[index - 1]
-        if not new_speaker and not _BLANK_LINE.search(document.text, before.end, word.start):
+        if not new_speaker and not BLANK_LINE.search(document.text, before.end, word.start):
             hints[index] = None
     return hints

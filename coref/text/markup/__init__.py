@@ -1,0 +1,1 @@
+"""Finding the prose in Markdown, HTML, transcripts, subtitles and e-mail."""

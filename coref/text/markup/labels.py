@@ -1,0 +1,152 @@
+"""Speakers from the labels that open lines: "Ana: ...", "[00:12] Ana: ...", "Ana Quill  0:12"."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from coref.settings.config import ASSETS
+from coref.text.english.lexicon import word_set
+from coref.text.english.words import PARTICLES
+from coref.text.markup.prose import Builder, Prose
+
+COMMON_WORDS = ASSETS / "common_words.txt"
+
+_TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:[^\S\n]?[AaPp][Mm]\b)?"
+_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
+_STAMP = rf"[\[(]?(?:{_DATE})?{_TIME}(?: ?(?:-|–|-->) ?{_TIME})?[\])]?"
+_NAME = r"(?P<name>[^\W\d][\w.'’-]{0,30}+(?:,? [\w#][\w.'’-]{0,30}+){0,4}?)"
+_ASIDE = r" ?(?:\([^()\n]{1,60}\)|\[[^\[\]\n]{1,60}\])"
+_LINE_END = r"[ \t]*+\r?$"
+_LABEL = re.compile(
+    rf"^[ \t]*+(?:(?:[-*]|>>) ?)?(?:{_STAMP}[ \t:|-]*+)?{_NAME}(?:{_ASIDE})?"
+    rf"(?:[ \t-]++{_STAMP}(?::(?!\S)|{_LINE_END})| ?:(?!\S))[ \t]*",
+    re.MULTILINE,
+)
+_LONE_STAMP = re.compile(rf"^[ \t]*+{_STAMP}(?::?{_LINE_END}|(?<=[\])]))", re.MULTILINE)
+_TALK = re.compile(r"\b(?:I|[Mm]y|me)\b|\?(?!\w)")
+_PARAGRAPH_END = re.compile(r"\S[^\S\n]*+\n[^\S\n]*+\n")
+
+_ROLES = word_set(
+    """agent ai all announcer assistant attorney audience bot boy buyer caller candidate captain
+    chair chairman child client clerk coach counsel court customer dad doctor dr driver
+    facilitator father female girl guest host human instructor interviewee interviewer judge
+    justice male man manager me miss moderator mom mother mr mrs ms narrator nurse officer
+    operator participant patient person president professor reporter researcher respondent seller
+    senator speaker student teacher therapist tutor unknown user voice waiter witness woman"""
+)
+# A label that starts or ends with one of these is never a speaker.
+_NEVER = word_set(
+    """abstract act action agenda aside attachment attendees author bcc caution cc chapter con cons
+    conclusion context danger date day dear debug definition description disclaimer e.g edit email
+    error example examples faq fig figure fixme from fwd fyi hello hi hint http https id important
+    info input item items keywords location n.b name nb note notes option output p.s part
+    participants phone pro problem pros ps re reason reference references reminder result
+    scene section sent solution source status step subject summary table tel time tip title tldr
+    to todo topic update url usage version warn warning
+    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow
+    january february march july september october november december"""
+)
+# These tell voices apart, but are no names to put in a pronoun's place.
+_NAMELESS = word_set("q question answer all me unknown")
+
+
+class Label(NamedTuple):
+    start: int
+    end: int
+    name: str
+    timed: bool
+
+
+def find_labels(text: str, any_case: bool = False) -> list[Label]:
+    """Whatever has the shape of a label, be it a speaker or a "Note:"."""
+    labels = []
+    for found in _LABEL.finditer(text):
+        name, timed = found["name"], bool(re.search(_TIME, found[0]))
+        words = name.split()
+        capitals = all(not word[0].islower() or word in PARTICLES for word in words)
+        if capitals or (len(words) == 1 and (any_case or timed or name in _ROLES)):
+            labels.append(Label(*found.span(), name, timed))
+    return labels
+
+
+def is_conversation(text: str, labels: Sequence[Label]) -> bool:
+    """Whether labels are surely speakers, and not the headwords of a list or a form."""
+    names = {label.name for label in labels}
+    people = set(filter(_is_personal, names))
+    ends = [*(label.start for label in labels[1:]), len(text)]
+    turns = [turn for turn in zip(labels, ends, strict=False) if _may_speak(turn[0].name)]
+    speakers = [name for name, _ in groupby(label.name for label, _ in turns)]
+    timed = all(label.timed for label, _ in turns)
+    personal_turns = sum(label.name in people for label in labels)
+    if not people or 2 * personal_turns < len(turns) or len(speakers if not timed else turns) < 2:
+        return False
+    if not timed and not any(_TALK.search(text, label.end, end) for label, end in turns):
+        return False
+    returning = Counter(name for name in speakers if name in people)
+    if returning.total() - len(returning) >= 3:
+        return True
+    labelled = 0
+    for label, end in turns:
+        first = _PARAGRAPH_END.search(text, label.end, end)
+        labelled += (first.end() if first else end) - label.start
+    return 2 * labelled >= len(text)
+
+
+def sure_speakers(labels: Sequence[Label]) -> list[Label]:
+    """In a long talk, an everyday word that labels one line is a "Remember:" within a turn."""
+    uses = Counter(label.name for label in labels if _may_speak(label.name))
+    return [label for label in labels if uses[label.name] > 1 or _is_personal(label.name)]
+
+
+def nameless(speakers: set[str]) -> list[str]:
+    """Those of a conversation's speakers whose labels are not names."""
+    asked = not speakers.isdisjoint(("Q", "q"))
+    return sorted(s for s in speakers if s.lower() in _NAMELESS or (asked and s.lower() == "a"))
+
+
+def with_speakers(prose: Prose, labels: Sequence[Label]) -> Prose:
+    """The prose without its speakers' labels and times. A turn lasts until a label or a heading."""
+    text, builder, done = prose.text, Builder(prose.text), 0
+    headings = (span.start for span in prose.covered("heading"))
+    following = dict(pairwise(sorted({*(label.start for label in labels), *headings, len(text)})))
+    speakers = [label for label in labels if _may_speak(label.name)]
+    if max(Counter(label.name for label in speakers).values(), default=0) > 2:
+        speakers = sure_speakers(speakers)
+    for start, end, name, _ in speakers:
+        builder.keep(done, start)
+        builder.add_break(start)
+        said = text[end : following[start]]
+        if said.strip():
+            first = following[start] - len(said.lstrip())
+            builder.mark("turn", first, end + len(said.rstrip()), name)
+        done = end
+    builder.keep(done, len(text))
+    spoken = builder.prose().through(prose)
+    return spoken.without(stamp.span() for stamp in _LONE_STAMP.finditer(spoken.text))
+
+
+def _may_speak(name: str) -> bool:
+    words = _words(name)
+    return bool(words) and words[0] not in _NEVER and words[-1] not in _NEVER
+
+
+def _is_personal(name: str) -> bool:
+    """Whether a label is a role, or has a word that is seldom written in lower case."""
+    words = _words(name)
+    if not _may_speak(name) or name.lower() in _NAMELESS:
+        return False
+    return words[0] in _ROLES or words[-1] in _ROLES or not _common_words().issuperset(words)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+(?:\.[^\W\d_]\b)*", name.lower())
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(COMMON_WORDS.read_text("utf-8").split())

@@ -1,0 +1,85 @@
+"""The prose and speakers of WebVTT and SRT subtitles. A sentence may run over several cues."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from coref.text.markup.labels import find_labels, sure_speakers
+from coref.text.markup.prose import Builder, Prose
+
+_TIMING = r"[ \t]*+[\d:]++[.,]\d+[ \t]*-->[ \t]*[\d:]++[.,]\d+"
+_START = re.compile(rf"\ufeff?\s*+(?:(WEBVTT)\b|\d++[ \t]*\r?\n{_TIMING}|{_TIMING}[ \t]*\r?\n)")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_NOT_SPEECH = re.compile(
+    r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>]+)>|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}"
+    r"|\[[^\[\]]*\](?!:)|[♪♫]|(?P<entity>&#?\w{1,32};)"
+)
+_NEW_VOICE = re.compile(r"\s*(?:>>+|[-–](?!-))\s*")
+_SENTENCE_END = re.compile(r"""[.!?]["'”’)]*+\s*+$""")
+
+
+def is_subtitles(source: str) -> bool:
+    return bool(_START.match(source))
+
+
+def subtitle_prose(source: str) -> Prose:
+    builder = Builder(source)
+    voices: dict[int, str] = {}  # by where their lines start in the source
+    cues = set()
+    for cue_start, start, end in _lines(source):
+        place = start if cue_start is None else cue_start
+        builder.put(place, place, "\n")
+        if cue_start is not None:
+            cues.add(place)
+        for found in _NOT_SPEECH.finditer(source, start, end):
+            builder.keep(start, found.start())
+            start = found.end()
+            if found["entity"]:
+                builder.put(*found.span(), unescape(found[0]))
+            elif found["voice"]:
+                place = found.start()
+                builder.put(place, place, "\n")
+                voices[place] = " ".join(unescape(found["voice"]).split())
+        builder.keep(start, end)
+    if source.lstrip("\ufeff \r\n").startswith("WEBVTT"):
+        builder.mark("html", 0, len(source))
+    return _with_turns(builder.prose(), voices, cues)
+
+
+def _lines(source: str) -> Iterator[tuple[int | None, int, int]]:
+    """Each line of a cue's text and, with the first, where that cue starts."""
+    block, cue_start, in_cue = 0, None, False
+    for line in _LINE.finditer(source):
+        if re.match(_TIMING, line[1]):
+            cue_start, in_cue = line.start() if in_cue else block, True
+        elif not line[1].strip():
+            in_cue = in_cue and cue_start is not None and bool(line[1])
+            block = line.end()
+        elif in_cue:
+            yield cue_start, *line.span(1)
+            cue_start = None
+
+
+def _with_turns(lines: Prose, voices: dict[int, str], cues: set[int]) -> Prose:
+    """Subtitles name a speaker only now and then, so a turn ends with its cue's last sentence."""
+    text, builder = lines.text, Builder(lines.text)
+    labels = {label.start: label for label in sure_speakers(find_labels(text))}
+    said: list[tuple[str | None, int, int]] = []
+    speaker, ended, line_break = None, False, None
+    for line in re.finditer(r"\n[^\S\n]*+([^\n]*)", text):
+        place, (start, end) = int(lines.starts[line.start()]), line.span(1)
+        line_break = line.start() if line_break is None else line_break
+        if place in voices or (ended and place in cues):
+            speaker = voices.get(place)
+        if label := labels.get(line.start() + 1):
+            speaker, start = label.name, label.end
+        elif dash := _NEW_VOICE.match(text, start, end):
+            speaker, start = voices.get(place), dash.end()
+        if start < end:
+            builder.keep(line_break, line_break + 1)
+            builder.keep(start, end)
+            said.append((speaker, start, end))
+            line_break = None
+        ended = bool(_SENTENCE_END.search(text, start, end)) or (ended and start >= end)
+    builder.mark_turns(said)
+    return builder.prose().through(lines)
