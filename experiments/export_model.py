@@ -1,4 +1,6 @@
-"""Turn a training run into a small model folder: float16 weights, and a card.
+"""Turn a training run into a small model folder: float16 weights, its card and its encoder.
+
+An encoder is copied only if it is a local folder; one on Hugging Face is named by its commit.
 
 python -m experiments.export_model RUN_DIR OUT_DIR
 """
@@ -15,13 +17,14 @@ from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 
 
 def export(run: Path, out: Path, card: Mapping[str, str]) -> None:
+    """A ``card`` that is not empty replaces the run's own."""
     if run.resolve() == out.resolve():
         raise InputError("is the run itself, whose full weights would be lost", out)
     settings = ModelSettings.read(run)
     weights, _ = read_tensors(run / WEIGHTS_FILE)
     out.mkdir(parents=True, exist_ok=True)
     write_tensors(out / WEIGHTS_FILE, {name: tensor.half() for name, tensor in weights.items()})
-    replace(settings, card=card).write(out)
+    replace(settings, card=card or settings.card).packed_into(out).write(out)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

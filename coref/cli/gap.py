@@ -1,11 +1,14 @@
 """``coref gap``: predict, score and train on GAP's pronoun–name pairs."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from coref.cli import finetune
 from coref.cli.loading import (
@@ -15,16 +18,23 @@ from coref.cli.loading import (
     load_resolver,
 )
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
+from coref.cli.train import add_licence_option
 from coref.errors import CorefWarning, InputError
 from coref.formats import input_files
 from coref.gap.answers import Answer, read_answers, write_answers
 from coref.gap.exposure import warn_of_trained_rows
-from coref.gap.published.recipes import CLASSIFIER_FILE, SYSTEMS, Recipe, parse_assignments
+from coref.gap.published.recipes import SYSTEMS, Recipe, parse_assignments
+from coref.gap.published.record import CLASSIFIER_FILE, ClassifierRecord
 from coref.gap.rows import GapExample, read_examples
 from coref.gap.scorecard import gender, score_answers, shown
+from coref.io.exits import printable
 from coref.io.writing import open_output
+from coref.settings.card import data_name, encoder_name, new_card
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
+
+if TYPE_CHECKING:
+    from coref.resolver import Resolver
 
 RULE_NAMES = ("nearest", "parallelism")
 ADAPTER_RECIPE = finetune.RECIPE | {"num_epochs": 5, "documents_per_step": 8}
@@ -78,6 +88,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting"
     )
     train.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    add_licence_option(train)
     add_model_option(train)
     add_runtime_options(train)
 
@@ -163,26 +174,16 @@ def _train(args: argparse.Namespace) -> None:
 
 def _tune_adapter(train: list[GapExample], dev: list[GapExample], args: argparse.Namespace) -> None:
     _refuse(args, "the adapter", "vectors")
-    folder = finetune.starting_folder(args)
-    settings = ModelSettings.read(folder)
-    config = settings.config.updated(ADAPTER_RECIPE, folder).overridden(args.set)
 
-    from coref.cli.train import run_training
-    from coref.gap.adapter import answer_pairs
-    from coref.resolver import load
+    def report(_: object, resolver: Resolver) -> str:
+        from coref.gap.adapter import answer_pairs
+
+        warn_of_trained_rows(dev, ModelSettings.read(args.out).gap_rows)
+        return f"{_report(dev, answer_pairs(resolver, dev), args)}, which chose the weights"
 
     documents = [[example.document() for example in rows] for rows in (train, dev)]
-    tuned = replace(settings, config=config, card={})
-    if progress := run_training(tuned, documents[0], documents[1], args, folder):
-        if progress.best["step"] == 0:
-            print("Training did not help, so the weights are the starting ones.")
-        # Three given spans say nothing of how sure to be in a whole document.
-        calibration = ModelSettings.read(model_folder(args.model)).calibration
-        tuned = replace(ModelSettings.read(args.out), calibration=calibration)
-        tuned.write(args.out)
-        warn_of_trained_rows(dev, tuned.gap_rows)
-        resolver = load(args.out, device=args.device, parser=args.parser)
-        _report(dev, answer_pairs(resolver, dev), args)
+    if finetune.tune(args, ADAPTER_RECIPE, documents[0], documents[1], report):
+        _advise(args)
 
 
 def _train_system(train: list[GapExample], dev: list[GapExample], args: argparse.Namespace) -> None:
@@ -194,26 +195,36 @@ def _train_system(train: list[GapExample], dev: list[GapExample], args: argparse
     from coref.gap.published.parsed import RowParser
     from coref.gap.published.train import train_classifier
     from coref.model.devices import choose_device
+    from coref.training.run_folder import RunFolder
 
-    device, parse = choose_device(args.device), RowParser(args.parser)
-    classifier = train_classifier(
-        recipe.anchored(), train, dev, args.out, parse, device, args.resume
-    )
-    warn_of_trained_rows(dev, classifier.gap_rows)
-    _report(dev, classifier.answers(dev, parse), args)
+    with RunFolder(args.out).claimed():
+        device, parse = choose_device(args.device), RowParser(args.parser)
+        classifier = train_classifier(
+            recipe.anchored(), train, dev, args.out, parse, device, args.resume
+        )
+        warn_of_trained_rows(dev, classifier.gap_rows)
+        scores = _report(dev, classifier.answers(dev, parse), args)
+        scores += ", which chose the weights" * (recipe.options.folds == 1)
+        model = classifier.extractor.recipe.config.model
+        base = encoder_name(model) if "states" in recipe.reads else "none"
+        card = new_card(base, data_name(args.train, len(train), "row"), args.licence)
+        replace(ClassifierRecord.read(args.out), card={**card, "scores": scores}).write(args.out)
+    _advise(args)
 
 
-def _report(dev: Sequence[GapExample], answers: Iterable[Answer], args: argparse.Namespace) -> None:
+def _report(dev: Sequence[GapExample], answers: Iterable[Answer], args: argparse.Namespace) -> str:
+    """Print the official figures, and return the F1 for a card."""
     pairs = [pair for pair in zip(dev, answers, strict=True) if gender(pair[0])]
-    if pairs:
-        figures = score_answers(
-            [row for row, _ in pairs], [answer for _, answer in pairs]
-        ).figures()
-        f1, bias, micro, loss = (
-            shown(k, figures[k]) for k in ("f1", "bias", "micro_f1", "log_loss")
-        )
-        print(
-            f"on {len(pairs)} rows of {' '.join(args.dev)}: "
-            f"official F1 {f1}, bias {bias}, micro-F1 {micro}, log loss {loss}"
-        )
-    print(f"Use it with `coref gap predict --model {args.out}`")
+    if not pairs:
+        return f"no GAP F1, for want of he or she in {data_name(args.dev, len(dev), 'row')}"
+    figures = score_answers([row for row, _ in pairs], [answer for _, answer in pairs]).figures()
+    f1, bias, micro, loss = (shown(k, figures[k]) for k in ("f1", "bias", "micro_f1", "log_loss"))
+    print(
+        f"on {len(pairs)} rows of {printable(' '.join(args.dev))}: "
+        f"official F1 {f1}, bias {bias}, micro-F1 {micro}, log loss {loss}"
+    )
+    return f"GAP F1 {f1} on {data_name(args.dev, len(pairs), 'row')}"
+
+
+def _advise(args: argparse.Namespace) -> None:
+    print(f"Use it with `coref gap predict --model {printable(args.out)}`")

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING, Any, get_args
 
 from coref.settings.config import Precision
-from coref.settings.locating import DEFAULT_MODEL, model_folder
+from coref.settings.locating import DEFAULT_MODEL, model_folder, pinned_name
 from coref.settings.model_folder import ModelSettings
 
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME|DIR",
-        help=f"a bundled model or a model folder (default: {DEFAULT_MODEL})",
+        help=f"a bundled model, a model folder or hf://OWNER/NAME[@REVISION] "
+        f"(default: {DEFAULT_MODEL})",
     )
 
 
@@ -48,13 +49,14 @@ def add_loading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def loading_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The arguments of ``coref.load``."""
-    names = ("model", "device", "parser", "precision", "scheme", "singletons")
-    return {name: getattr(args, name) for name in names}
+    """The arguments of ``coref.load``, which give the same model in every worker."""
+    names = ("device", "parser", "precision", "scheme", "singletons")
+    return {"model": pinned_name(args.model)} | {name: getattr(args, name) for name in names}
 
 
 def load_resolver(args: argparse.Namespace) -> Resolver:
-    ModelSettings.read(model_folder(args.model))  # fail before the slow imports
+    options = loading_options(args)
+    ModelSettings.read(model_folder(options["model"]))  # fail before the slow imports
     from coref.resolver import load
 
-    return load(**loading_options(args))
+    return load(**options)

@@ -38,11 +38,12 @@ def write_answers(answers: Iterable[Answer], stream: TextIO, kaggle: bool = Fals
     if kaggle:
         writer.writerow(_KAGGLE)
     for id, labels, probabilities in answers:
+        cell = tables.inert_cell(id)
         if kaggle:
             chosen = [*map(bool, labels), not any(labels)]
-            writer.writerow([id, *(probabilities or (c / sum(chosen) for c in chosen))])
+            writer.writerow([cell, *(probabilities or (c / sum(chosen) for c in chosen))])
         else:
-            writer.writerow([id, *("TRUE" if label else "FALSE" for label in labels)])
+            writer.writerow([cell, *("TRUE" if label else "FALSE" for label in labels)])
 
 
 def read_answers(path: str | Path, options: ReadOptions = DEFAULTS) -> list[Answer]:

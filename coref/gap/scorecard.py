@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from coref.errors import CorefWarning
 from coref.gap.answers import Answer
 from coref.gap.rows import CLASSES, GapExample
+from coref.io.tables import inert_cell
 
 GENDERS = {"masculine": ("he", "him", "his"), "feminine": ("she", "her", "hers")}
 SMALLEST_PROBABILITY = 1e-15
@@ -160,12 +161,13 @@ def score_answers(gold: Sequence[GapExample], answers: Sequence[Answer]) -> GapR
 
 
 def _first_of_each(items: Sequence[Any], what: str) -> dict[str, Any]:
+    """By id, as an answer file spells it."""
     first: dict[str, Any] = {}
     repeated = []
     for item in items:
-        if item.id in first:
+        if (id := inert_cell(item.id)) in first:
             repeated.append(item.id)
-        first.setdefault(item.id, item)
+        first.setdefault(id, item)
     _warn("Multiple annotations for", repeated, f"the first of such {what} is used")
     return first
 

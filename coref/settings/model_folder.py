@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from typing import Any
 
 from coref import __version__
 from coref.errors import CorefWarning, InputError
-from coref.io.versions import check_version
+from coref.io.versions import read_record
 from coref.io.writing import write_text
 from coref.settings.calibration import FEATURES
 from coref.settings.config import Config
@@ -41,6 +42,32 @@ class ModelSettings:
                 stacklevel=3,
             )
 
+    def pretrained(self) -> list[tuple[str, str]]:
+        """The settings that name an encoder or a tokenizer, with their values."""
+        model = self.config.model
+        return [(key, name) for key in ("encoder", "tokenizer") if (name := getattr(model, key))]
+
+    def packed_into(self, folder: Path, only_from: Path | None = None) -> ModelSettings:
+        """Copy a local encoder and tokenizer into ``folder``, and give settings that name those.
+
+        With ``only_from``, one that lies outside that folder stays where it is.
+        """
+        copies = {}
+        for key, name in self.pretrained():
+            source, target = Path(name).resolve(), (folder / key).resolve()
+            if not Path(name).is_dir() or folder.resolve().is_relative_to(source):
+                continue
+            if only_from is None or source.is_relative_to(only_from.resolve()):
+                if source != target:
+                    hidden = shutil.ignore_patterns(".*")
+                    shutil.copytree(source, target, ignore=hidden, dirs_exist_ok=True)
+                copies[key] = key
+        return self.naming(copies)
+
+    def naming(self, names: Mapping[str, Any]) -> ModelSettings:
+        """A copy that has another name for the same encoder or tokenizer."""
+        return replace(self, config=replace(self.config, model=replace(self.config.model, **names)))
+
     def write(self, folder: Path) -> None:
         record = {
             "format_version": FORMAT_VERSION,
@@ -55,27 +82,23 @@ class ModelSettings:
 
     @classmethod
     def read(cls, folder: Path) -> ModelSettings:
+        """The settings, in which an encoder or tokenizer inside the folder has its full path."""
+        settings = cls.as_stored(folder)
+        named = settings.pretrained()
+        return settings.naming(
+            {k: str((folder / name).resolve()) for k, name in named if (folder / name).is_dir()}
+        )
+
+    @classmethod
+    def as_stored(cls, folder: Path) -> ModelSettings:
         path = folder / SETTINGS_FILE
-        try:
-            text = path.read_text("utf-8-sig")
-            record = json.loads(text)
-        except FileNotFoundError:
-            raise InputError("is missing, so this is not a model folder", path) from None
-        except json.JSONDecodeError as error:
-            raise InputError(f"is damaged: {error.msg}", path, error.lineno) from None
-        except (UnicodeDecodeError, RecursionError):
-            raise InputError("is damaged: not JSON text", path) from None
-        version = record.get("format_version") if isinstance(record, dict) else None
-        check_version(version, FORMAT_VERSION, path)
+        if not path.exists():
+            raise InputError("is missing, so this is not a model folder", path)
         kinds = {"config": dict, "parser_scheme": str, "calibration": dict, "card": dict}
-        for key, kind in kinds.items():
-            if not isinstance(record.get(key), kind):
-                raise InputError(f"is damaged: {key!r} is missing or of the wrong type", path)
+        record = read_record(path, FORMAT_VERSION, kinds)
         for key, value in record["calibration"].items():
-            if key not in FEATURES or type(value) not in (int, float):
+            if key not in FEATURES or type(value) not in (int, float) or not abs(value) < 1e30:
                 raise InputError(f"is damaged: calibration has {key!r} = {value!r}", path)
-        config = Config().updated(record["config"], path, text)
-        if (inside := folder / config.model.encoder).is_dir():  # an encoder shipped in the folder
-            config = replace(config, model=replace(config.model, encoder=str(inside.resolve())))
+        config = Config().updated(record["config"], path, path.read_text("utf-8", "replace"))
         rows = frozenset(str(record.get("gap_rows", "")).split())
         return cls(config, record["parser_scheme"], record["calibration"], record["card"], rows)

@@ -1,27 +1,39 @@
 """A training run's folder: its record, its checkpoint and the best model so far."""
 
 import json
+import os
 import platform
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+import shutil
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from torch import Tensor
 
 from coref import __version__
-from coref.errors import InputError
+from coref.errors import CorefWarning, InputError
 from coref.io.tensors import read_tensors, write_tensors
-from coref.io.versions import check_version
+from coref.io.versions import check_version, read_record
 from coref.io.writing import write_text
+from coref.model.encoder.files import pinned
 from coref.settings.config import Config
 from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE
 
 FORMAT_VERSION = 1
 RECORD_FILE = "run.json"
+LOCK_FILE = ".lock"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 LIBRARIES = ("torch", "transformers", "tokenizers", "peft", "spacy", "numpy", "scipy")
+
+
+def merit(scores: Mapping[str, float]) -> float:
+    """What chooses the best evaluation: the mean of its measures, or in 0.1.0's runs CoNLL F1."""
+    return scores.get("mean", scores["conll"])
 
 
 @dataclass
@@ -36,17 +48,65 @@ class Progress:
     @property
     def best(self) -> dict[str, float]:
         """The earliest of the best evaluations."""
-        return max(self.scores, key=lambda scores: scores["conll"])
+        return max(self.scores, key=merit)
+
+    @property
+    def measure(self) -> str:
+        """The name of what ``merit`` gives."""
+        names = [name for name in self.best if "F1" in name] or ["CoNLL F1"]
+        return names[0] if len(names) == 1 else "mean F1"
+
+    @property
+    def merits(self) -> tuple[float, float]:
+        """Of the first evaluation and of the best."""
+        return merit(self.scores[0]), merit(self.best)
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other runs out. The system frees the lock when its process ends, in any way."""
+        self._check_folder()
+        new = not self.path.exists()
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / LOCK_FILE)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            cause = "another run is writing to it; wait for that one, or choose another folder"
+            raise InputError(cause, self.path) from None
+        except OSError as error:  # some cluster file systems have no locks
+            cause = f"cannot be locked ({error.strerror}), so start no other run into it"
+            warnings.warn(f"{self.path}: {cause}", CorefWarning, stacklevel=3)
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # of a run that never began, nothing is left
+                if new and os.listdir(self.path) == [LOCK_FILE]:
+                    shutil.rmtree(self.path)
+            lock.release()
+
+    def with_commits(self, config: Config) -> Config:
+        """The settings with the encoder's and tokenizer's commits, in place of branches.
+
+        To a resumed run, ``main`` means what the run recorded, wherever the branch is now.
+        """
+        before = self._record()["settings"] if (self.path / RECORD_FILE).exists() else {}
+        recorded = {
+            f"{key}_revision": before.get(f"{key}_revision", "main")
+            for key in ("encoder", "tokenizer")
+            if before.get(key) == getattr(config.model, key)
+            and getattr(config.model, f"{key}_revision") in ("main", before.get(f"{key}_revision"))
+        }
+        config = config.updated(recorded, self.path / RECORD_FILE)
+        return replace(config, model=replace(pinned(config.model), **recorded))
+
     def check_usable(self, resume: bool) -> None:
         """Refuse to write over another run or model."""
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError("is a file; --out needs a folder", self.path)
+        self._check_folder()
         if (self.path / RECORD_FILE).exists():
             if not resume:
                 raise InputError("holds a run; add --resume, or choose another folder", self.path)
@@ -100,14 +160,13 @@ class RunFolder:
         check_version(about.get("format_version"), FORMAT_VERSION, path)
         return Progress(**about["progress"]), state
 
+    def _check_folder(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError("is a file; --out needs a folder", self.path)
+
     def _record(self) -> dict[str, Any]:
-        path = self.path / RECORD_FILE
-        try:
-            record = dict(json.loads(path.read_text("utf-8")))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"is damaged: {error}", path) from None
-        check_version(record.get("format_version"), FORMAT_VERSION, path)
-        return record
+        kinds = {"settings": dict, "data": dict}
+        return read_record(self.path / RECORD_FILE, FORMAT_VERSION, kinds)
 
     def _write_record(self, record: Mapping[str, Any]) -> None:
         write_text(self.path / RECORD_FILE, json.dumps(record, indent=2) + "\n")

@@ -1,4 +1,9 @@
 import json
+import os
+import re
+import shutil
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -67,6 +72,53 @@ def test_a_stopped_run_resumes_to_the_same_weights(training, tmp_path, monkeypat
     assert main([*training("bert-fc", tmp_path / "cut"), "--resume"]) == 0
     whole, cut = (load_file(tmp_path / name / "weights.safetensors") for name in ("whole", "cut"))
     torch.testing.assert_close(whole, cut, atol=0, rtol=0)
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mappings")
+def test_no_file_is_replaced_or_deleted_while_mapped(training, tmp_path, monkeypatch):
+    """Windows refuses to. A run that is stopped and resumed reads every kind of its files."""
+
+    def as_on_windows(change, place):
+        def changed(*paths):
+            assert str(paths[place]) not in Path("/proc/self/maps").read_text()
+            change(*paths)
+
+        return changed
+
+    monkeypatch.setattr(os, "replace", as_on_windows(os.replace, 1))
+    monkeypatch.setattr(shutil, "rmtree", as_on_windows(shutil.rmtree, 0))
+    monkeypatch.setattr(fit, "CHECKPOINT_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(fit, "_epoch", Mock(side_effect=[None, KeyboardInterrupt]))
+        assert main(training("features", tmp_path / "run")) == 130
+    assert main([*training("features", tmp_path / "run"), "--resume"]) == 0
+    assert not (tmp_path / "run" / "fits").exists()
+
+
+def test_a_classifier_has_a_card_and_a_checksum(training, rows_file, tmp_path, capsys):
+    out = tmp_path / "model"
+    assert main([*training("features", out), "--licence=MIT"]) == 0
+    f1 = re.search(r"official F1 ([\d.]+),", capsys.readouterr().out)[1]
+    assert main(["models", str(out)]) == 0
+    card = capsys.readouterr().out
+    assert f"GAP F1 {f1} on {rows_file.name} (48 rows)" in card and "licence:   MIT" in card
+    content = (out / "weights.safetensors").read_bytes()
+    (out / "weights.safetensors").write_bytes(content[:-1000] + bytes(1000))
+    assert main(["gap", "predict", str(rows_file), "--model", str(out)]) == 2
+    assert "checksum" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("form", [[], ["--kaggle"]])
+def test_an_id_stays_text_in_a_spreadsheet_and_is_still_scored(tmp_path, capsys, form):
+    ids = ["=1+1", "@a", "'plain", "-7"]
+    cells = [[id, *row[1:]] for id, row in zip(ids, rows.ROWS, strict=False)]
+    gold, said = str(rows.write_rows(tmp_path / "rows.tsv", cells)), tmp_path / "said"
+    assert main(["gap", "predict", gold, "--model=nearest", "-o", str(said), *form]) == 0
+    written = [re.split("[,\t]", line)[0] for line in said.read_text().splitlines()]
+    assert written[-4:] == ["'=1+1", "'@a", "'plain", "-7"]
+    capsys.readouterr()
+    assert main(["gap", "score", gold, str(said)]) == 0
+    assert not capsys.readouterr().err  # of missing or unknown ids
 
 
 def test_the_penalty_in_the_optimiser_equals_the_penalty_in_the_loss():

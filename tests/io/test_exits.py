@@ -69,4 +69,5 @@ def test_a_file_name_cannot_drive_the_terminal(program, capsys):
 
 
 def test_ordinary_names_stay_as_they_are():
-    assert printable(name := "C:\\Zoë’s 文書\u00a0\u200d.txt") == name
+    name = "C:\\Zoë’s 文書\u00a0\u200d.txt"
+    assert printable(name) == name

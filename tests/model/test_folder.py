@@ -7,6 +7,8 @@ from safetensors.torch import load_file, save_file
 
 import coref
 from coref.cli.main import main
+from coref.settings.model_folder import ModelSettings
+from experiments.export_model import export
 
 NAME = "spans.hidden.weight"
 
@@ -38,7 +40,18 @@ def cut(name):
     return lambda folder: (folder / name).write_bytes((folder / name).read_bytes()[:-40])
 
 
+def zero_second_half(folder):
+    content = (folder / "weights.safetensors").read_bytes()
+    (folder / "weights.safetensors").write_bytes(
+        content[: len(content) // 2].ljust(len(content), b"\0")
+    )
+
+
 DAMAGE = {
+    "weights.safetensors: is damaged: it does not match its checksum": zero_second_half,
+    "calibration has 'bias' = nan": edit_settings(
+        lambda s: s.update(calibration={"bias": torch.nan})
+    ),
     "weights.safetensors: lacks the tensor": edit_weights(lambda w: w.pop(NAME)),
     "weights.safetensors: has the tensor x": edit_weights(lambda w: w.update(x=torch.ones(1))),
     "has shape [1]": edit_weights(lambda w: w.update({NAME: torch.ones(1)})),
@@ -88,3 +101,30 @@ def test_a_saved_resolver_loads_again(resolver, tmp_path):
     resolver.save(tmp_path / "copy")
     text = "Mira fixed the gate. She painted it red."
     assert coref.load(tmp_path / "copy")(text) == resolver(text)
+
+
+def test_weights_without_a_checksum_load(folder, resolver):
+    edit_weights(lambda weights: None)(folder)
+    assert b"crc32" not in (folder / "weights.safetensors").read_bytes()
+    assert coref.load(folder)("Otto sold his piano.") == resolver("Otto sold his piano.")
+
+
+def test_a_folder_without_a_card_says_so(folder, capsys):
+    edit_settings(lambda settings: settings.update(card={}))(folder)
+    assert main(["models", str(folder)]) == 0
+    assert capsys.readouterr().out.count("not stated") == 4
+
+
+def test_a_bundled_models_card_is_its_part_of_the_list(capsys):
+    assert main(["models", "fast"]) == 0
+    card = capsys.readouterr().out
+    assert card.startswith("fast\n") and "not stated" not in card and "accurate\n" not in card
+    assert main(["models"]) == 0 and card in capsys.readouterr().out
+
+
+def test_an_export_holds_its_card_and_its_local_encoder(tiny_model, tmp_path):
+    export(tiny_model, tmp_path, {})
+    exported = ModelSettings.as_stored(tmp_path)
+    assert exported.config.model.encoder == "encoder"
+    assert exported.card == ModelSettings.read(tiny_model).card != {}
+    assert coref.load(tmp_path)("Otto sold his piano.").resolved_text() == "Otto sold Otto's piano."

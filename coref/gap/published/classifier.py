@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,20 +12,17 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from coref import __version__
-from coref.errors import CorefWarning, InputError
+from coref.errors import CorefWarning
 from coref.gap.answers import Answer
 from coref.gap.published.extractor import Extractor, Item
 from coref.gap.published.parsed import RowParser
-from coref.gap.published.recipes import CLASSIFIER_FILE, SYSTEMS, Recipe
+from coref.gap.published.recipes import SYSTEMS, Recipe
+from coref.gap.published.record import CLASSIFIER_FILE, ClassifierRecord
 from coref.gap.rows import GapExample
 from coref.io.tensors import read_tensors, write_tensors
-from coref.io.versions import check_version
-from coref.io.writing import write_text
 from coref.model.checkpoint import assign
 from coref.settings.model_folder import WEIGHTS_FILE
 
-FORMAT_VERSION = 1
 SMALLEST_PROBABILITY = 1e-4
 SCORING_BATCH = 64
 EXTRACTION_BATCH = 5000  # large, because a file of word vectors is read once for each
@@ -86,19 +82,16 @@ class Classifier:
 
     def save(self) -> None:
         extractor = self.extractor
-        record = {
-            "format_version": FORMAT_VERSION,
-            "written_by": f"rgat-coref {__version__}",
-            "system": extractor.recipe.name,
-            "settings": extractor.recipe.flat(),
-            "training": self.training,
-            "parser_scheme": self.parser_scheme,
-            "vectors_digest": extractor.vectors_digest,
-            "columns": extractor.columns or {},
-            "gap_rows": " ".join(sorted(self.gap_rows)),
-        }
         write_tensors(self.folder / WEIGHTS_FILE, self.weights)
-        write_text(self.folder / CLASSIFIER_FILE, json.dumps(record, indent=2) + "\n")
+        ClassifierRecord(
+            system=extractor.recipe.name,
+            settings=extractor.recipe.flat(),
+            training=self.training,
+            parser_scheme=self.parser_scheme,
+            vectors_digest=extractor.vectors_digest,
+            columns=dict(extractor.columns or {}),
+            gap_rows=" ".join(sorted(self.gap_rows)),
+        ).write(self.folder)
 
     @classmethod
     def load(
@@ -110,34 +103,15 @@ class Classifier:
         cached: bool = False,
     ) -> Classifier:
         """``changes`` are settings, such as where the word vectors are now."""
-        path = folder / CLASSIFIER_FILE
-        record = read_record(path)
-        texts = dict.fromkeys(("system", "parser_scheme", "vectors_digest", "gap_rows"), str)
-        for key, kind in (texts | dict.fromkeys(("settings", "training", "columns"), dict)).items():
-            if not isinstance(record.get(key), kind):
-                raise InputError(f"is damaged: {key!r} is missing or of the wrong type", path)
-        if record["system"] not in SYSTEMS:
-            raise InputError(f"names the unknown system {record['system']!r}", path)
-        for key, pair in record["columns"].items():
-            if not (isinstance(pair, list) and list(map(type, pair)) == [float] * 2 and pair[1]):
-                raise InputError(f"is damaged: the column {key!r} is {pair!r}", path)
-        recipe = Recipe(record["system"]).updated(record["settings"], path)
+        record = ClassifierRecord.read(folder)
+        recipe = Recipe(record.system).updated(record.settings, folder / CLASSIFIER_FILE)
         weights = read_tensors(folder / WEIGHTS_FILE)[0]
         extractor = Extractor(
             recipe.updated(changes or {}, folder),
             device,
             cached=cached,
-            columns=record["columns"],
-            vectors_digest=record["vectors_digest"],
+            columns=record.columns,
+            vectors_digest=record.vectors_digest,
         )
-        rows = frozenset(record["gap_rows"].split())
-        return cls(extractor, weights, record["parser_scheme"], rows, folder, record["training"])
-
-
-def read_record(path: Path) -> dict[str, Any]:
-    try:
-        record = dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"is damaged: {error}", path) from None
-    check_version(record.get("format_version"), FORMAT_VERSION, path)
-    return record
+        rows = frozenset(record.gap_rows.split())
+        return cls(extractor, weights, record.parser_scheme, rows, folder, record.training)

@@ -11,8 +11,6 @@ from coref.errors import InputError
 from coref.settings.config import Config
 from coref.settings.values import assigned, build, within
 
-CLASSIFIER_FILE = "classifier.json"
-
 
 @dataclass(frozen=True)
 class Options:
@@ -35,7 +33,7 @@ class Options:
 
 
 class System(NamedTuple):
-    network: str  # its module in coref.gap.baselines, and its class
+    network: str  # its module in coref.gap.published.systems, and its class
     reads: set[str]  # what the extractor must give it
     settings: dict[str, Any]
 
@@ -76,8 +74,8 @@ _SETTINGS_OF = {
     "features": ("sentence_positions",),
     "vectors": ("vectors", "neutral_vectors"),
     "states": (
-        *("encoder", "encoder_revision", "tokenizer", "encoder_layers"),
-        *("max_segment_len", "precision"),
+        *("encoder", "encoder_revision", "tokenizer", "tokenizer_revision"),
+        *("encoder_layers", "max_segment_len", "precision"),
     ),
     "edges": ("rgat_size",),
     "neighbours": tuple(k for k in Config().flat() if k.startswith("rgat_") and k != "rgat_gain"),

@@ -5,20 +5,22 @@ import json
 import math
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
 from tqdm import tqdm
 
 from coref.errors import InputError
-from coref.gap.published.classifier import FORMAT_VERSION, Classifier, read_record
+from coref.gap.published.classifier import Classifier
 from coref.gap.published.extractor import Extractor
 from coref.gap.published.fit import Labelled, fit, kept_weights
 from coref.gap.published.gender import with_genders_swapped
 from coref.gap.published.parsed import RowParser
-from coref.gap.published.recipes import CLASSIFIER_FILE, Recipe
+from coref.gap.published.recipes import Recipe
+from coref.gap.published.record import CLASSIFIER_FILE, FORMAT_VERSION
 from coref.gap.rows import GapExample, text_digest
+from coref.io.versions import read_record
 from coref.io.writing import write_text
 from coref.training.run_folder import RECORD_FILE, RunFolder
 
@@ -56,7 +58,10 @@ def train_classifier(
     classes = [example.gold_class() for example in (*train, *dev)]
     if len(train) < 2 * options.folds:
         raise InputError(f"training needs at least {2 * options.folds} rows, not {len(train)}")
-    RunFolder(out).check_usable(resume)
+    run = RunFolder(out)
+    run.check_usable(resume)
+    if "states" in recipe.reads:
+        recipe = replace(recipe, config=run.with_commits(recipe.config))
     record = _run_record(recipe, train, dev, parse)
     _check_same_run(out / RECORD_FILE, record)
     if (out / CLASSIFIER_FILE).exists():
@@ -131,8 +136,9 @@ def _run_record(
 def _check_same_run(path: Path, record: dict[str, object]) -> None:
     if not path.exists():
         return
-    before, now = read_record(path), json.loads(json.dumps(record))
-    settings = before["settings"] if isinstance(before.get("settings"), dict) else {}
+    before = read_record(path, FORMAT_VERSION, {"settings": dict})
+    now = json.loads(json.dumps(record))
+    settings = {"tokenizer_revision": "main"} | before["settings"]  # which 0.1.0 did not store
     if changed := [key for key, value in now["settings"].items() if settings.get(key) != value]:
         was = ", ".join(f"{key} was {settings.get(key)!r}" for key in changed)
         raise InputError(f"cannot resume with other settings: {was}", path)
