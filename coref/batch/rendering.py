@@ -12,6 +12,7 @@ from coref.io.exits import printable
 from coref.io.json_records import dump_line
 from coref.result.chunk import CHUNK_WORDS
 from coref.result.edits import Rewrite
+from coref.result.marked import in_prose
 from coref.result.resolution import Resolution
 from coref.views import html
 from coref.views.listing import format_listing
@@ -75,7 +76,11 @@ class Rendering:
         return f"# {note}\n\n" if self.format == "listing" else f"# {note}\n"
 
     def rewrite(self, result: Resolution) -> Rewrite:
-        return result.rewrite(min_probability=self.min_probability, noun_phrases=self.noun_phrases)
+        return result.rewrite(
+            min_probability=self.min_probability,
+            noun_phrases=self.noun_phrases,
+            full_names=self.full_names,
+        )
 
     def _row(self, given: Document | None, results: dict[str, Any]) -> str:
         if self.format == "csv":
@@ -97,7 +102,7 @@ class Rendering:
         }
 
     def _document(self, result: Resolution) -> Document:
-        document = result.annotated() if self.format == "jsonl" else result.document
+        document = result.annotated() if self.format == "jsonl" else in_prose(result).document
         stale = document.extra.keys() >= {"resolved", "edits"}  # the input is an earlier output
         if not (self.add_resolved or stale):
             return document

@@ -66,6 +66,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="in resolved text, replace noun phrases as well as pronouns",
     )
     output.add_argument(
+        "--full-names",
+        action="store_true",
+        help="in resolved text, paste whole names (default: the shortest that is unambiguous)",
+    )
+    output.add_argument(
         "--add-resolved",
         action="store_true",
         help="with --to jsonl, add the resolved text and its edits to each line",
@@ -111,6 +116,7 @@ def run(args: argparse.Namespace) -> None:
         args.add_resolved,
         colour=output is None and wants_colour(sys.stdout),
         one_file=len(files) == 1,
+        full_names=args.full_names,
         chunk_words=args.chunk_words or CHUNK_WORDS,
         error_column=args.to in TABLE_FORMATS and args.on_error == "skip",
     )
@@ -147,8 +153,10 @@ def _check_usage(args: argparse.Namespace) -> None:
         raise InputError("--text has no columns; give a table in a file or a pipe")
     if args.add_resolved and args.to not in ("jsonl", *TABLE_FORMATS):
         raise InputError("--add-resolved needs --to jsonl")
-    if args.noun_phrases and not (args.to in ("resolved", *TABLE_FORMATS) or args.add_resolved):
-        raise InputError("--noun-phrases needs --to resolved, csv or parquet, or --add-resolved")
+    rewrites = args.add_resolved or args.to in ("resolved", *TABLE_FORMATS)
+    if (args.noun_phrases or args.full_names) and not rewrites:
+        option = "--noun-phrases" if args.noun_phrases else "--full-names"
+        raise InputError(f"{option} needs --to resolved, csv or parquet, or --add-resolved")
     if args.chunk_words is not None and args.to != "chunks":
         raise InputError("--chunk-words needs --to chunks")
     if args.chunk_words is not None and args.chunk_words < 1:

@@ -69,7 +69,7 @@ def read(source: TextInput) -> Iterator[Document | InputError]:
             if isinstance(cells, InputError):
                 raise cells
             if len(cells) < fewest or len(_trimmed(cells)) > len(names):
-                cause = f"the row has {len(cells)} cells, and the header {len(names)}"
+                cause = f"the row's cells number {len(cells)}, and the header's {len(names)}"
                 raise InputError(f"{cause}; quote a cell that holds a separator or a line break")
             row = dict(zip(names, cells + [""] * len(names), strict=False))
             yield from_table(row, columns, f"{source.stem}-{count}", path, number)

@@ -31,8 +31,11 @@ async def _rendering(
         float | None, Query(ge=0, le=1, description="Drop links less likely than this")
     ] = None,
     noun_phrases: Annotated[bool, Query(description="Replace noun phrases too")] = False,
+    full_names: Annotated[bool, Query(description="Paste whole names, not the shortest")] = False,
 ) -> Rendering:
-    return Rendering("jsonl", min_probability, noun_phrases, add_resolved=True)
+    return Rendering(
+        "jsonl", min_probability, noun_phrases, add_resolved=True, full_names=full_names
+    )
 
 
 Options = Annotated[Rendering, Depends(_rendering)]

@@ -44,4 +44,11 @@ def test_a_worker_killed_mid_run_changes_nothing(corpus, resolve, unbroken, tmp_
         workers[names[busy]].kill()
         assert f"worker {busy} was lost; its unfinished work" in run.communicate(timeout=300)[1]
         assert run.returncode == 0
+
+        # The worker that is left takes a table too.
+        (table := tmp_path / "in.csv").write_text("key;body\na;Otto sold his piano.\nb;\n")
+        arguments = resolve(table, "--text-column", "body", "--to", "csv", "-o")
+        assert main([*arguments, str(tmp_path / "here")]) == 0
+        assert main([*arguments, str(tmp_path / "there"), "--scheduler", address]) == 0
+        assert (tmp_path / "there").read_bytes() == (tmp_path / "here").read_bytes()
     assert out.read_bytes() == unbroken

@@ -100,7 +100,7 @@ def test_a_skipped_row_keeps_its_place(run, tmp_path, capsys):
     (source := tmp_path / "in.csv").write_text("id,text\n1,a,b\n2,Rain fell.\n")
     assert run(source, "csv", "--on-error", "skip") == 0
     bad, good = table(capsys.readouterr().out)
-    assert "in.csv:2: the row has 3 cells" in bad["error"]
+    assert "in.csv:2: the row's cells number 3" in bad["error"]
     assert (good["id"], good["error"]) == ("2", "")
 
 

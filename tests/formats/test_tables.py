@@ -111,7 +111,7 @@ def test_a_bad_row_costs_only_itself(save):
     content = b'id,text\n1,She ran, then sat.\n2,"Go," he said\n3,"open\n4\n5,Fine.\n'
     records = list(read_records([save(content, "a.csv")]))
     assert [error.line for error in records[:4]] == [2, 3, 4, 5]
-    assert "3 cells" in records[0].cause and "quoted cell" in records[2].cause
+    assert "cells number 3" in records[0].cause and "quoted cell" in records[2].cause
     assert [document.text for document in records[4:]] == ["Fine."]
 
 
