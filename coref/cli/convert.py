@@ -1,6 +1,7 @@
 """``coref convert``: move documents between formats."""
 
 import argparse
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -12,6 +13,8 @@ from coref.errors import CorefWarning
 from coref.formats import OUTPUT_FORMATS, WORD_FORMATS, input_files, read_documents, write_documents
 from coref.formats.jsonlines import has_unread_predictions
 from coref.io.writing import open_output
+
+_CLUSTER_KEY = re.compile("cluster|coref|chain", re.IGNORECASE)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +38,7 @@ def run(args: argparse.Namespace) -> None:
     documents = read_documents(files, replace(reading_options(args), response=args.predicted))
     if args.to != "jsonlines":
         documents = _noting_predictions(documents)
+    documents = _noting_unread_clusters(documents)
     if args.to in WORD_FORMATS:
         documents = _with_words(documents, args.to, args.parser)
     with open_output(args.output) as stream:
@@ -46,6 +50,19 @@ def _noting_predictions(documents: Iterable[Document]) -> Iterator[Document]:
         if document.source and has_unread_predictions(document):
             cause = "converting its clusters; add --predicted for its predicted_clusters"
             warnings.warn(f"{document.source.path}: {cause}", CorefWarning, stacklevel=1)
+        yield document
+
+
+def _noting_unread_clusters(documents: Iterable[Document]) -> Iterator[Document]:
+    for document in documents:
+        for key in document.extra if document.char_clusters is None else ():
+            if (
+                document.source
+                and _CLUSTER_KEY.search(key)
+                and isinstance(document.extra[key], list)
+            ):
+                cause = f'"{key}" is not read as clusters; name them "clusters"'
+                warnings.warn(f"{document.source.path}: {cause}", CorefWarning, stacklevel=1)
         yield document
 
 

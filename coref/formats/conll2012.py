@@ -1,4 +1,4 @@
-"""CoNLL-2012 columns, and the dialects of LitBank, GUM and the reference scorer's tests."""
+"""CoNLL-2012 columns, and the dialects of LitBank, GUM, SemEval-2010 and the scorer's tests."""
 
 import re
 import warnings
@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, groupby, pairwise, repeat, starmap
+from itertools import accumulate, groupby, islice, pairwise, repeat, starmap
 
 from coref.document import Clusters, Document, Source, Span, Turn
 from coref.errors import CorefWarning, InputError
 from coref.formats.brackets import brackets_by_word
-from coref.formats.conventions import ESCAPES, NO_WORD, genre_of, sentences_of
+from coref.formats.conventions import ESCAPES, NO_WORD, genre_of, sentences_around_mentions
 from coref.io.reading import TextInput
 
 _BEGIN = re.compile(r"\s*#\s*begin\s+document\b(.*)", re.IGNORECASE)
@@ -22,9 +22,10 @@ _GUM_LABEL = re.compile(r"[a-z]+-([0-9]+)")
 _STANDARD_CELL = re.compile(r"(\(\d+\)?|\d+\))(\|(\(\d+\)?|\d+\)))*")
 _SEPARATOR = re.compile(r"[ \t]+")
 _NO_VALUE = frozenset(["-", "_", ""])
-# The word's column, by the number of columns; five or more is the shared task's layout.
+# The word's column, by the number of columns; five or more is the shared task's layout, as a rule.
 _WORD_COLUMN = {1: 0, 2: 0, 3: 1, 4: 2, 5: 3}
 _SPEAKER = 9
+_NO_TAG = "XX"  # as in OntoNotes
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,8 @@ def parse(name: str, header: str, lines: list[str], path: str, first: int) -> Do
     """A document from the lines after its header, which is line ``first`` of ``path``."""
     rows, numbers, words, speakers, marks = [], [], [], [], []
     width = layout = column = 0
+    other_column = _other_word_column(lines)
+    standard = False
     for index, line in enumerate(lines):
         if "\t" not in line:
             cells = line.split() if line.isascii() else _split_row(line, width)
@@ -151,15 +154,16 @@ def parse(name: str, header: str, lines: list[str], path: str, first: int) -> Do
                 cause = f"{len(cells)} columns, where the row before has {width}; mend the row"
                 raise InputError(cause, path, first + 1 + index)
             width, layout = len(cells), min(len(cells), 5)
-            column = _WORD_COLUMN[layout]
-        if layout == 5:
+            column = _WORD_COLUMN[layout] if other_column is None or layout < 4 else other_column
+            standard = column == _WORD_COLUMN[5]
+        if standard:
             if not cells[2].isdigit():
                 cause = f"the third column should be a word number, not {cells[2][:40]!r}"
                 raise InputError(cause, path, first + 1 + index)
             numbers.append(cells[2])
         rows.append(index)
         words.append(cells[column])
-        speakers.append(cells[_SPEAKER] if width > _SPEAKER + 1 else "")
+        speakers.append(cells[_SPEAKER] if standard and width > _SPEAKER + 1 else "")
         marks.append(cells[-1])
     words = [NO_WORD] * len(words) if layout == 1 else list(map(ESCAPES.get, words, words))
     starts = _sentence_starts(lines, rows, numbers)
@@ -180,6 +184,24 @@ def parse(name: str, header: str, lines: list[str], path: str, first: int) -> Do
         ),
         source=Source("conll", path, first, Record(header, lines, rows, marks, clusters)),
     )
+
+
+def _other_word_column(lines: list[str]) -> int | None:
+    """The words' column if the first two rows are not in the shared task's layout.
+
+    The reference scorer reads only the last column, so any layout must be scored.
+    """
+    filled = (cells for line in lines if (cells := line.split()) and cells[0][0] != "#")
+    rows = list(islice(filled, 2))
+    if not rows or min(map(len, rows)) < 4:
+        return None
+    first, second = rows[0], rows[-1]
+    numbered = [all(row[column].isdigit() for row in rows) for column in range(2)]
+    if numbered[0] and (first[0] != second[0] or not numbered[1]):  # SemEval-2010
+        return 1
+    if first[2].isdigit() or (second[2].isdigit() and first[1] == second[1]):  # one may be damaged
+        return None
+    return 2 if numbered[1] else 0
 
 
 def _word_chars(words: list[str]) -> tuple[Span, ...]:
@@ -309,12 +331,16 @@ def _new_lines(document: Document) -> tuple[str, list[str]]:
     name = re.sub(r"[^\S ]|\0", "_", name)
     column = re.sub("^#", "_", _one_cell(name))  # not a comment
     cells, lines = _cells(document), []
-    tags = document.syntax.tags if document.syntax else ("-",) * len(document.words)
-    for start, end in sentences_of(document):
+    tags = document.syntax.tags if document.syntax else (_NO_TAG,) * len(document.words)
+    for start, end in sentences_around_mentions(document):
         for word in range(start, end):
             form, tag = _one_cell(document.words[word]), _one_cell(tags[word])
+            # Readers build a tree from these cells, unless a tag says that there is none to build.
+            if tag == NO_WORD or (len(form) > 1 and not set("()").isdisjoint(form)):
+                tag = _NO_TAG
+            tree = f"{'(TOP' * (word == start)}*{')' * (word + 1 == end)}"
             speaker = _one_cell(document.speakers[word] or "-")
-            row = [column, str(part), str(word - start), form, tag, "-", "-", "-", "-", speaker]
+            row = [column, str(part), str(word - start), form, tag, tree, "-", "-", "-", speaker]
             lines.append("\t".join([*row, "*", cells.get(word, "-")]))
         lines.append("")
     return f"#begin document ({name}); part {part:03d}", lines

@@ -7,7 +7,8 @@ split here and kept as read, because its tokens lose ``=`` in MISC values and ru
 import hashlib
 import re
 import warnings
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from conllu.exceptions import ParseException
@@ -16,13 +17,17 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, pa
 
 from coref.document import Clusters, Document, Source, Span, Syntax, Turn
 from coref.errors import CorefWarning, InputError
-from coref.formats.conventions import NO_WORD, genre_of, sentences_of
+from coref.formats.conventions import NO_WORD, genre_of, sentences_around_mentions
 from coref.formats.entities import DEFAULT_ENTITY_FIELDS, EntityReader, entity_values
+from coref.formats.universal import nodes
 from coref.io.reading import Line, TextInput, UnreadableLine
 
 _NEWDOC = re.compile(r"#\s*newdoc\b")
+_NO_PARSER = "none"  # the trees are placeholders
+_OWN_LABEL = "ParserDeprel"  # a relation that Universal Dependencies does not have
 # Ids, not blank lines, divide sentences: editors add blank lines and spreadsheets drop them.
 _SENTENCE_START = re.compile(r"#|1[-\s]|0\.")
+_EMPTY = re.compile(r"\d+\.\d")
 _DECLARATION = re.compile(r"#\s*global\.Entity\s*=(.*)")
 # Bridge and SplitAnte name entities by id, so they mean nothing beside other clusters.
 _ENTITY_ATTRIBUTES = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
@@ -118,7 +123,7 @@ def _parse(lines: list[Line], name: str, declared: str | None, path: str) -> Doc
     comments: dict[str, str | None] = {}
     for sentence in reversed(sentences):
         comments |= sentence.comments
-    name = comments.get("newdoc id") or name
+    name = comments.get("newdoc id") or comments.get("meta::id") or name
     sentences = [sentence for sentence in sentences if sentence.words]
     words = [word for sentence in sentences for word in sentence.words]
     document = _lay_out(name, sentences)
@@ -128,12 +133,13 @@ def _parse(lines: list[Line], name: str, declared: str | None, path: str) -> Doc
     if clusters or declared:
         document = document.with_clusters(clusters)
     syntax = None
-    if words and all(word.head is not None for word in words):
+    parser = comments.get("meta::parser") or "gold"
+    if words and parser != _NO_PARSER and all(word.head is not None for word in words):
         syntax = Syntax(
             tuple(word.head or 0 for word in words),
             tuple(word.label for word in words),
             tuple(word.tag for word in words),
-            comments.get("meta::parser") or "gold",
+            parser,
         )
     rows = [word.row for word in words]
     record = Record([line for _, line in lines], rows, entities.fields, document.char_clusters)
@@ -180,10 +186,11 @@ def _sentences(lines: list[Line], entities: EntityReader, path: str) -> Iterator
             if id != len(sentence.words) + 1:
                 cause = f"word {len(sentence.words) + 1} should come next, not {cells[0][:20]}"
                 raise InputError(cause, path, number)
+            label = misc.get(_OWN_LABEL, cells[7])
             if head is not None:
-                head = before + (head or id) - 1
+                head = before + (id if not head or misc.get(_OWN_LABEL) == "root" else head) - 1
             form = cells[1].strip() or NO_WORD
-            sentence.words.append(_Word(form, cells[4], head, cells[7], misc, row, number))
+            sentence.words.append(_Word(form, cells[4], head, label, misc, row, number))
             entities.add(misc.get("Entity"), before + id - 1, number)
     _finish(sentence, tokens, before, path)
     yield sentence
@@ -267,7 +274,8 @@ def write(document: Document, predicted: bool) -> str:
     lines, fields = list(record.lines), record.entity_fields
     if predicted or document.char_clusters != record.char_clusters:
         fields = DEFAULT_ENTITY_FIELDS
-        values = {record.rows[word]: value for word, value in _entities(document).items()}
+        empty = [bisect(record.rows, i) - 1 for i, row in enumerate(lines) if _EMPTY.match(row)]
+        values = {record.rows[word]: value for word, value in _entities(document, empty).items()}
         for row, line in enumerate(lines):
             if _DECLARATION.match(line):
                 lines[row] = f"# global.Entity = {fields}"
@@ -277,18 +285,19 @@ def write(document: Document, predicted: bool) -> str:
     start = next((row for row, line in enumerate(lines) if _NEWDOC.match(line)), None)
     if start is None:
         start = int(lines[0].startswith("# global.columns"))
-        lines.insert(start, "")
-    if "=" not in lines[start]:
-        lines[start] = f"# newdoc id = {_one_line(document.id)}"
+        lines.insert(start, f"# newdoc id = {_one_line(document.id)}")
+    elif "=" not in lines[start] and not any(line.startswith("# meta::id") for line in lines):
+        # A bare newdoc stays bare: the CorefUD scorer stops if it is not the same as the key's.
+        lines.insert(start + 1, f"# meta::id = {_one_line(document.id)}")
     if document.char_clusters is not None and not any(map(_DECLARATION.match, lines)):
         lines.insert(start + 1, f"# global.Entity = {fields}")
     return "\n".join(lines).rstrip("\n") + "\n\n"
 
 
-def _entities(document: Document) -> dict[int, str]:
+def _entities(document: Document, empty: Sequence[int] = ()) -> dict[int, str]:
     # An eid holds across a whole corpus, so each document needs its own.
     digest = hashlib.blake2b(document.id.encode(errors="replace"), digest_size=5).hexdigest()
-    return entity_values(document, f"d{digest}e")
+    return entity_values(document, f"d{digest}e", empty)
 
 
 def _with_entity(line: str, value: str | None) -> str:
@@ -303,33 +312,32 @@ def _with_entity(line: str, value: str | None) -> str:
 
 def _new_text(document: Document) -> str:
     syntax, values = document.syntax, _entities(document)
+    parser = syntax.parser if syntax else _NO_PARSER
     comments = {
         "newdoc id": document.id or "_",
         "global.Entity": None if document.char_clusters is None else DEFAULT_ENTITY_FIELDS,
         "meta::genre": document.genre,
         "meta::scheme": document.scheme,
-        "meta::parser": syntax.parser if syntax and syntax.parser != "gold" else None,
+        "meta::parser": None if parser == "gold" else parser,
     }
     parts = []
-    for number, (start, end) in enumerate(sentences_of(document), 1):
+    for number, sentence in enumerate(sentences_around_mentions(document), 1):
+        tokens, text = [], []
+        for word, node in enumerate(nodes(syntax, sentence), sentence.start):
+            form, spacing = _one_line(document.words[word]) or NO_WORD, _spacing(document, word)
+            misc = [f"Entity={values[word]}"] if word in values else []
+            misc += [f"{_OWN_LABEL}={_one_line(node.own_label)}"] if node.own_label else []
+            token = Token(dict.fromkeys(DEFAULT_FIELDS))
+            token.update(id=word - sentence.start + 1, form=form, upos=node.upos, head=node.head)
+            token.update(xpos=_one_line(node.xpos) or None, deprel=_one_line(node.deprel))
+            token["misc"] = "|".join(misc + spacing) or None
+            tokens.append(token)
+            text.append(form if "SpaceAfter=No" in spacing else f"{form} ")
         comments |= {
             "sent_id": re.sub(r"[\s/]", "_", f"{document.id}-{number}"),
-            "speaker": document.speakers[start],
-            "text": document.text[slice(*document.char_span((start, end)))],
+            "speaker": document.speakers[sentence.start],
+            "text": "".join(text),
         }
-        tokens = []
-        for word in range(start, end):
-            token = Token(dict.fromkeys(DEFAULT_FIELDS))
-            token.update(id=word - start + 1, form=_one_line(document.words[word]) or NO_WORD)
-            if syntax:
-                head = syntax.heads[word]
-                root = head == word or not start <= head < end
-                token["head"] = 0 if root else head - start + 1
-                token["deprel"] = "root" if root else _one_line(syntax.labels[word]) or None
-                token["xpos"] = _one_line(syntax.tags[word]) or None
-            entity = [f"Entity={values[word]}"] if word in values else []
-            token["misc"] = "|".join(entity + _spacing(document, word)) or None
-            tokens.append(token)
         parts.append(TokenList(tokens, _metadata(comments)).serialize())
         comments = {}
     return "".join(parts) or TokenList([], _metadata(comments)).serialize()

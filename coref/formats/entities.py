@@ -1,6 +1,8 @@
 """The value of CorefUD's ``Entity`` attribute: ``(e1-person-2``, ``e1)``, ``(e5[1/2]-…``."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from coref.document import Clusters, Document, Span
@@ -108,11 +110,14 @@ class EntityReader:
         return [f"{what}: {count}" for what, count in counts.items() if count]
 
 
-def entity_values(document: Document, prefix: str) -> dict[int, str]:
-    """Each word's ``Entity`` value, in the default fields; ids are ``prefix`` and a number."""
+def entity_values(document: Document, prefix: str, empty: Sequence[int]) -> dict[int, str]:
+    """Each word's ``Entity`` value, in the default fields; ids are ``prefix`` and a number.
+
+    ``empty`` holds, in order, the word that each of the file's empty nodes follows.
+    """
     return {
         word: "".join(
-            f"({prefix}{cluster + 1}{_head(document, mention)}{')' * closes}"
+            f"({prefix}{cluster + 1}{_head(document, mention, empty)}{')' * closes}"
             if opens
             else f"{prefix}{cluster + 1})"
             for cluster, mention, opens, closes in brackets
@@ -121,10 +126,11 @@ def entity_values(document: Document, prefix: str) -> dict[int, str]:
     }
 
 
-def _head(document: Document, mention: Span) -> str:
+def _head(document: Document, mention: Span, empty: Sequence[int]) -> str:
     """An empty type and the head's position: as stated, else from the tree, else nothing."""
     head = head_word(document, document.char_span(mention))
     words = document.word_span(head) if head else None
     if words and mention.start <= words.start < mention.end:
-        return f"--{words.start - mention.start + 1}"
+        nodes_between = bisect_left(empty, words.start) - bisect_left(empty, mention.start)
+        return f"--{words.start - mention.start + nodes_between + 1}"
     return ""

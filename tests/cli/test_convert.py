@@ -45,6 +45,12 @@ def test_a_mention_that_has_to_move_is_counted(source, capsys):
     assert "touch none: 2" in capsys.readouterr().err
 
 
+def test_clusters_under_an_unknown_key_are_not_dropped_in_silence(source, capsys):
+    source.write_text('{"sentences": [["It", "is", "it"]], "coref_chains": [[[0, 0], [2, 2]]]}')
+    convert(source, "conll")
+    assert '"coref_chains" is not read as clusters' in capsys.readouterr().err
+
+
 def test_gold_or_predicted_clusters(source, capsys):
     record = json.loads(format_document(DOCUMENT, "jsonlines"))
     source.write_text(json.dumps(record | {"predicted_clusters": [[[2, 3]]]}))

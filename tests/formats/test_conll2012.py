@@ -1,6 +1,6 @@
 import pytest
 
-from coref.document import Document
+from coref.document import Document, Syntax
 from coref.errors import CorefWarning, InputError
 from coref.formats import format_document, read_records
 
@@ -70,6 +70,35 @@ def test_ontogum_has_no_name_no_bars_and_no_sentences(read):
     assert "\t(1|(0)\n" in written  # which the reference scorer reads rightly
     assert read(written) == [document]
     assert [d.id for d in read(text * 2, "both.conll")] == ["both", "both-2"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{n}\t{w}\t{w}\t{w}\tNN\tNN\t_\t_\t2\t2\tSBJ\tSBJ\t_\t_\t_\t_\t{c}",  # SemEval-2010
+        "{n} {w} NN {c}",
+        "wsj {n} {w} NN * {c}",
+        "{w} NN B-NP O {c}",
+    ],
+)
+@pytest.mark.parametrize("first", ["Mills", "1990"])
+def test_other_layouts_of_columns(read, row, first):
+    cells = [(1, "The", "(4"), (2, first, "4)"), (1, "They", "(4)"), (2, "shut", "_")]
+    rows = [row.format(n=n, w=word, c=cell) for n, word, cell in cells]
+    lines = ["#begin document m_1", *rows[:2], "", *rows[2:], "", "#end document m_1"]
+    [document] = read("\n".join(lines))
+    assert (document.text, document.turns) == (f"The {first} They shut", ())
+    assert (document.sentences, document.clusters) == (((0, 2), (2, 4)), (((0, 2), (2, 3)),))
+
+
+def test_new_files_have_the_tree_cells_that_other_readers_split_at_a_star():
+    sentences = [["Hi", ":)", "("], ["Go"]]
+    syntax = Syntax((0, 0, 0, 3), ("dep",) * 4, ("UH", "NFP", "-LRB-", "_"))
+    for given, tags in [(syntax, ["UH", "XX", "-LRB-", "XX"]), (None, ["XX"] * 4)]:
+        written = format_document(Document.from_words("d", sentences, syntax=given), "conll")
+        rows = [line.split() for line in written.splitlines() if line.startswith("d")]
+        assert [row[5] for row in rows] == ["(TOP*", "*", "*)", "(TOP*)"]
+        assert [row[4] for row in rows] == tags
 
 
 def test_gums_textual_labels(read):

@@ -1,11 +1,13 @@
+import re
 from dataclasses import replace
 
 import conllu
 import pytest
 
-from coref.document import Document, Syntax
+from coref.document import Document, Span, Syntax
 from coref.errors import CorefWarning, InputError
 from coref.formats import format_document, read_records
+from coref.scoring import ScoreOptions, score_documents
 
 NEWS = """# newdoc id = GUM_news_x
 # global.Entity = eid-etype-head-other
@@ -101,6 +103,73 @@ def test_new_files_suit_the_library_and_keep_ids_apart(read):
     assert first.to_tree().token["form"] == "ran"
     assert first[0]["misc"]["Entity"] != second[0]["misc"]["Entity"]
     assert read(written)[0].syntax == syntax  # a parser's trees never pass for gold
+
+
+def columns(written, *indices):
+    rows = [line.split("\t") for line in written.splitlines() if line[:1].isdigit()]
+    return [" ".join(row[index] for index in indices) for row in rows]
+
+
+def test_new_files_have_universal_tags_and_relations(read):
+    labels, tags = ("nsubj", "aux:pass", "root", "prep"), ("PRP", "VBD", "VBN", "odd")
+    syntax = Syntax((2, 2, 2, 2), labels, tags, "clear")
+    written = format_document(Document.from_words("a", ["abcd"], syntax=syntax), "conllu")
+    assert columns(written, 3, 6, 7) == ["PRON 3 nsubj", "AUX 3 aux:pass", "VERB 0 root", "X 3 dep"]
+    assert read(written)[0].syntax == syntax
+
+
+def test_without_a_parse_the_tree_is_a_placeholder_that_is_not_read_back(read):
+    document = Document.from_words("a", ["ab", "c"])
+    written = format_document(document, "conllu")
+    assert columns(written, 3, 6, 7) == ["X 0 root", "X 1 dep", "X 0 root"]
+    assert read(written) == [document]
+
+
+def test_no_sentence_ends_inside_a_mention(read):
+    sentences = [["See", "Help", "!"], ["The", "Musical"], ["It", "sings"]]
+    labels = ("root", "obj", "punct", "det", "root", "nsubj", "root")
+    syntax = Syntax((0, 0, 0, 4, 4, 6, 6), labels, ("NN",) * 7)
+    document = Document.from_words("a", sentences, clusters=[[(1, 5), (5, 6)]], syntax=syntax)
+    written = format_document(document, "conllu")
+    assert columns(written, 6) == [*"0115120"]  # one root a sentence
+    assert (read(written)[0].clusters, read(written)[0].syntax) == (document.clusters, syntax)
+    for format in ("conllu", "conll"):
+        assert read(format_document(document, format))[0].sentences == ((0, 5), (5, 7))
+
+
+def test_the_text_comment_spells_the_words():
+    document = Document("a", "x\u200by.", (Span(0, 1), Span(2, 3), Span(3, 4)))
+    assert "# text = x y.\n" in format_document(document, "conllu")
+
+
+def test_head_positions_count_empty_nodes(read):
+    text = NEWS.replace("2\tpilot", "1.1" + "\t_" * 9 + "\n2\tpilot").replace(
+        "person-2", "person-3"
+    )
+    [document] = read(text)
+    written = format_document(document.with_clusters([[(0, 2)], [(1, 5)]]), "conllu")
+    assert re.findall(r"--(\d)", written) == ["3", "4"]
+    [back] = read(written)
+    assert [back.text[slice(*head)] for head in back.char_heads.values()] == ["pilot", "land"]
+
+
+def test_a_bare_newdoc_stays_bare_and_its_document_keeps_its_id(read):
+    [document] = read(NEWS.replace(" id = GUM_news_x", ""), "key.conllu")
+    written = format_document(document, "conllu", predicted=True)
+    assert re.findall("(?m)^# newdoc.*", written) == ["# newdoc"]
+    first, second = read(written * 2, "response.conllu")
+    assert (first.id, second.id) == ("key", "key")
+    assert format_document(second, "conllu", predicted=True) == written
+
+
+def test_head_matching_warns_of_a_key_that_leaves_heads_to_its_trees(read, recwarn):
+    head = ScoreOptions(match="head")
+    stated = NEWS.replace("(e2)", "")
+    assert score_documents(read(stated), read(stated), head).conll == 100
+    assert not recwarn
+    with pytest.warns(CorefWarning, match="states no heads.*first word: GUM_news_x"):
+        report = score_documents(read(stated.replace("-person-2", "")), read(stated), head)
+    assert report.conll == 100
 
 
 @pytest.mark.parametrize(

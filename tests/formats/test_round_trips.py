@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from coref.document import Document, Span
 from coref.errors import InputError
 from coref.formats import OUTPUT_FORMATS, format_document, read_records
-from coref.formats.conventions import ESCAPES
+from coref.formats.conventions import ESCAPES, sentences_around_mentions
 
 AWKWARD = st.sampled_from([*"#()|-_=\\ \t\r\n\x85\u2028\u00a0\ufeff\u0301\0é🙂7", "(7)", "# "])
 TEXT = st.lists(AWKWARD | st.characters(codec="utf-8"), max_size=30).map("".join)
@@ -52,6 +52,8 @@ def shape(document):
 @given(st.lists(documents(), min_size=1, max_size=3), st.booleans())
 def test_no_format_loses_a_document_a_word_or_a_cluster(read, format, originals, predicted):
     back = read("".join(format_document(document, format) for document in originals))
+    if format.startswith("conll"):
+        originals = [replace(d, sentences=sentences_around_mentions(d)) for d in originals]
     assert list(map(shape, back)) == list(map(shape, originals))
     fewer = [document.with_clusters(document.clusters[1:]) for document in back]
     again = "".join(format_document(document, format, predicted=predicted) for document in fewer)
