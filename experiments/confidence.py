@@ -1,16 +1,16 @@
-"""Calibrate a model's probabilities on dev data, and choose its threshold for resolved text.
+"""Calibrate a model on dev data, and choose its threshold for resolved text.
 
-python -m experiments.confidence DEV... --model fast [--plot reliability.png] [--write]
+python -m experiments.confidence DEV... [--also OTHER...] --model fast [--write]
 
 Documents are resolved from raw text. Every figure is cross-validated: a document's
-probabilities come from a calibration that was fitted without it.
+probabilities, and the default threshold that it meets, were fitted without it.
 """
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import replace
+import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import mannwhitneyu
@@ -20,20 +20,17 @@ from coref.document import Document, Span
 from coref.formats import read_documents
 from coref.io.exits import guarded
 from coref.linking.confidence import probability
-from coref.linking.decoding import Decoded
-from coref.result.edits import Edit
 from coref.result.resolution import Resolution
-from coref.scoring import ScoreOptions, score_documents
+from coref.scoring.pronouns import THIRD_PERSON, PronounKey, PronounScore, labelled_forms
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
-from coref.text.english.phrases import analyse, short_name
-from coref.training.calibration import examples, fit_calibration
+from coref.training import calibration
+from coref.training.calibration import FOLDS, Pair, examples, fit_calibration, outside
 from coref.training.corpus import require_labels
 
-FOLDS = 5
 BINS = 10
-WANTED_PRECISION = 0.9
-SHOWN_THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9)
+SHOWN_THRESHOLDS = (0.5, 0.7, 0.9)
+DEV, DEFAULT = "dev", "default"
 
 
 class Outcomes(NamedTuple):
@@ -45,9 +42,6 @@ class Outcomes(NamedTuple):
     @classmethod
     def of(cls, rows: Sequence[tuple[float, bool]]) -> "Outcomes":
         return cls(np.array([p for p, _ in rows]), np.array([r for _, r in rows], dtype=bool))
-
-    def above(self, threshold: float) -> np.ndarray:
-        return self.right[self.probabilities >= threshold]
 
     def bins(self) -> list[tuple[float, float, int]]:
         """Mean probability, share right and size of each filled bin of equal width."""
@@ -62,66 +56,100 @@ class Outcomes(NamedTuple):
         right, wrong = self.probabilities[self.right], self.probabilities[~self.right]
         return float(mannwhitneyu(right, wrong).statistic / (len(right) * len(wrong)))
 
-    def threshold_for(self, precision: float) -> float:
-        """The lowest threshold, in hundredths, that reaches a precision; else 1."""
-        kept = ((step / 100, self.above(step / 100)) for step in range(100))
-        return next((at for at, right in kept if len(right) and right.mean() >= precision), 1.0)
+    def to_json(self) -> dict[str, float]:
+        figures = {"error": self.calibration_error(), "auroc": self.auroc()}
+        return {"count": len(self.right)} | {k: round(float(v), 3) for k, v in figures.items()}
 
 
-def replacements(result: Resolution) -> list[Edit]:
-    return [edit for edit in result.rewrite(min_probability=0).edits if edit.kind == "mention"]
-
-
-def is_right(edit: Edit, key: Document) -> bool:
-    """Whether the pronoun's gold cluster holds the name that was pasted.
-
-    That is a mention with the naming mention's head word or its short name. Whether gold ends
-    the mention at "Ada Quill" or at "Ada Quill, 42" makes no difference to the text.
-    """
-
-    def head(span: tuple[int, int]) -> int | None:
-        phrase = analyse(key, Span(*span))
-        return phrase.head if phrase else None
-
-    name = short_name(key, Span(*edit.naming_mention)).lower()
-    return any(
-        head(span) == head(edit.naming_mention) or short_name(key, span).lower() == name
-        for cluster in key.char_clusters or ()
-        if edit.mention in cluster
-        for span in cluster
-    )
-
-
-def cross_validate(pairs: Sequence[tuple[Document, Decoded]]) -> tuple[Outcomes, Outcomes]:
-    """The outcomes of every link to a name, and of every replacement of a pronoun."""
-    links, edits = [], []
+def link_outcomes(pairs: Sequence[Pair]) -> Outcomes:
+    rows = []
     for fold in range(FOLDS):
         others = (pair for index, pair in enumerate(pairs) if index % FOLDS != fold)
-        calibration = fit_calibration(row for pair in others for row in examples(*pair))
-        for gold, decoded in pairs[fold::FOLDS]:
-            links += [(probability(e, calibration), right) for e, right in examples(gold, decoded)]
-            key = replace(decoded.document, char_clusters=gold.char_clusters)
-            made = replacements(decoded.resolution(calibration, 0))
-            edits += [(edit.probability, is_right(edit, key)) for edit in made]
-    return Outcomes.of(links), Outcomes.of(edits)
+        weights = fit_calibration(row for pair in others for row in examples(*pair))
+        held_out = (row for pair in pairs[fold::FOLDS] for row in examples(*pair))
+        rows += [(probability(evidence, weights), right) for evidence, right in held_out]
+    return Outcomes.of(rows)
 
 
-def table(links: Outcomes, edits: Outcomes, possible: int, chosen: float) -> str:
-    rows = [
-        "| Threshold | Link precision | Links kept | Replacement precision | Coverage |",
-        "|--:|--:|--:|--:|--:|",
+def held_out_results(
+    corpora: Mapping[str, Sequence[Pair]], precision: float
+) -> dict[str, list[tuple[Document, Resolution]]]:
+    """Each document's result under the weights and the threshold of the other folds."""
+    rows = {name: [calibration.name_examples(*p) for p in ps] for name, ps in corpora.items()}
+    results: dict[str, list[tuple[Document, Resolution]]] = {name: [] for name in corpora}
+    for fold in range(FOLDS):
+        own = outside(rows[DEV], fold)
+        others = [one for name in corpora if name != DEV for one in outside(rows[name], fold)]
+        weights = calibration.prefixed(calibration.fit_names([*own, *others]))
+        threshold = calibration.choose_threshold(own, others, precision)
+        for name, pairs in corpora.items():
+            results[name] += [(g, d.resolution(weights, threshold)) for g, d in pairs[fold::FOLDS]]
+    return results
+
+
+def pronoun_score(results: Sequence[tuple[Document, Resolution]], at: float | None) -> PronounScore:
+    total = PronounScore()
+    for gold, result in results:
+        edits = result.rewrite(min_probability=at).edits
+        key = PronounKey(gold, labelled_forms(gold))
+        total += key.score((edit.start, edit.end, edit.replacement) for edit in edits)
+    return total
+
+
+def noun_score(results: Sequence[tuple[Document, Resolution]]) -> dict[str, int]:
+    """How many descriptions ``noun_phrases`` replaces, and how many of them rightly."""
+    verdicts = []
+    for gold, result in results:
+        known, pronouns = calibration.gold_names(gold), {e.start for e in result.rewrite().edits}
+        for edit in result.rewrite(noun_phrases=True).edits:
+            described = edit.kind == "mention" and " " in edit.original.replace(" '", "'")
+            if described and edit.start not in pronouns and labelled_forms(gold) == THIRD_PERSON:
+                # Gold may leave out the possessive mark that the edit takes in.
+                chars = Span(edit.start, edit.start + len(edit.original.rstrip("'’s ")))
+                verdicts.append(calibration.is_right(known, chars, edit.replacement))
+    return {"right": sum(verdicts), "made": len(verdicts)}
+
+
+def name_outcomes(results: Sequence[tuple[Document, Resolution]]) -> Outcomes:
+    rows = []
+    for gold, result in results:
+        edits = {edit.start: edit for edit in result.rewrite(min_probability=0.2).edits}
+        made = ((edit.start, edit.end, edit.replacement) for edit in edits.values())
+        verdicts = PronounKey(gold, labelled_forms(gold)).verdicts(made)
+        rows += [(edits[start].probability, right) for start, right in verdicts]
+    return Outcomes.of(rows)
+
+
+def measure(corpora: Mapping[str, Sequence[Pair]], precision: float) -> dict[str, Any]:
+    results = held_out_results(corpora, precision)
+    thresholds = {DEFAULT: None} | {str(at): at for at in SHOWN_THRESHOLDS}
+    return {
+        "links": link_outcomes(corpora[DEV]).to_json(),
+        "names": name_outcomes(results[DEV]).to_json(),
+        "noun_phrases": noun_score(results[DEV]),
+        "pronouns": {
+            name: {label: pronoun_score(some, at).to_json() for label, at in thresholds.items()}
+            for name, some in results.items()
+        },
+    }
+
+
+def table(figures: Mapping[str, Any]) -> str:
+    lines = [
+        f"{figures[kind]['count']} {kind}: ECE {figures[kind]['error']:.3f}, "
+        f"AUROC {figures[kind]['auroc']:.3f}"
+        for kind in ("links", "names")
     ]
-    for at in sorted({*SHOWN_THRESHOLDS, chosen}):
-        kept, made = links.above(at), edits.above(at)
-        shares = (
-            kept.sum() / max(1, len(kept)),
-            len(kept) / len(links.right),
-            made.sum() / max(1, len(made)),
-            made.sum() / possible,
-        )
-        label = f"{at:.2f}" + " (default)" * (at == chosen)
-        rows.append(f"| {label} | {' | '.join(f'{100 * share:.1f}' for share in shares)} |")
-    return "\n".join(rows)
+    lines.append(
+        "noun phrases: {right} of {made} replacements right".format(**figures["noun_phrases"])
+    )
+    labels = list(figures["pronouns"][DEV])
+    lines += [f"threshold: {figures['threshold']:.2f}", ""]
+    lines += [f"| Precision / coverage | {' | '.join(labels)} |", "|---|" + "--:|" * len(labels)]
+    for name, scores in figures["pronouns"].items():
+        cells = (f"{score['precision']:.1f} / {score['coverage']:.1f}" for score in scores.values())
+        lines.append(f"| {name} | {' | '.join(cells)} |")
+    return "\n".join(lines)
 
 
 def plot(links: Outcomes, title: str, path: Path) -> None:
@@ -141,36 +169,47 @@ def plot(links: Outcomes, title: str, path: Path) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", nargs="+", metavar="DEV", help="labelled files or folders")
+    parser.add_argument(
+        "--also",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="OTHER",
+        help="corpora that add to the weights for names, but do not choose the threshold",
+    )
+    parser.add_argument(
+        "--wanted",
+        type=float,
+        default=calibration.WANTED_PRECISION,
+        help="the precision on DEV to pass by one standard error (default: %(default)s)",
+    )
     parser.add_argument("--plot", type=Path, help="draw the reliability plot here")
     parser.add_argument("--write", action="store_true", help="update the model's settings file")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_loading_options(parser)
     args = parser.parse_args(argv)
+    if not 0 < args.wanted < 1:
+        parser.error("--wanted is a share, between 0 and 1")
 
-    gold = require_labels(read_documents(args.dev), args.dev)
-    decoded = list(load_resolver(args).decoded(Document(key.id, key.text) for key in gold))
-    pairs = list(zip(gold, decoded, strict=True))
-    links, edits = cross_validate(pairs)
-    ideal = (replace(found.document, char_clusters=key.char_clusters) for key, found in pairs)
-    possible = sum(len(replacements(Resolution(document))) for document in ideal)
-    threshold = edits.threshold_for(WANTED_PRECISION)
-
-    report = score_documents(gold, [d.document for d in decoded], ScoreOptions(match="characters"))
-    print(f"CoNLL F1 from raw text: {report.conll:.2f}")
-    print(
-        f"{len(links.right)} links: ECE {links.calibration_error():.3f}, AUROC {links.auroc():.3f}"
-    )
-    print(f"{len(edits.right)} replacements; gold clusters would give {possible}\n")
-    print(table(links, edits, possible, threshold))
+    sources = {DEV: args.dev} | {path: [path] for path in args.also}
+    gold = {name: require_labels(read_documents(paths), paths) for name, paths in sources.items()}
+    resolver = load_resolver(args)
+    corpora = {
+        name: list(zip(keys, resolver.decoded(Document(k.id, k.text) for k in keys), strict=True))
+        for name, keys in gold.items()
+    }
     folder = model_folder(args.model)
-    if args.plot:
-        plot(links, folder.name, args.plot)
+    also = [pair for name, pairs in corpora.items() if name != DEV for pair in pairs]
+    settings = calibration.calibrated(
+        ModelSettings.read(folder), corpora[DEV], also=also, precision=args.wanted
+    )
     if args.write:
-        settings = ModelSettings.read(folder)
-        replace(
-            settings,
-            config=settings.config.updated({"rewrite_threshold": threshold}, folder),
-            calibration=fit_calibration(row for pair in pairs for row in examples(*pair)),
-        ).write(folder)
+        settings.write(folder)
+    figures = measure(corpora, args.wanted)
+    figures["threshold"] = settings.config.predict.rewrite_threshold
+    print(json.dumps(figures) if args.json else table(figures))
+    if args.plot:
+        plot(link_outcomes(corpora[DEV]), folder.name, args.plot)
 
 
 if __name__ == "__main__":

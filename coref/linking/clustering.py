@@ -1,7 +1,6 @@
 """From links between mentions to clusters."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -18,12 +17,20 @@ class Link(NamedTuple):
     strength: float
 
 
+class Choices(NamedTuple):
+    """A span's distribution over antecedents, without its negligible tail."""
+
+    none: float
+    antecedents: tuple[tuple[Span, float], ...]  # the likeliest first
+
+
 @dataclass
 class Links:
     """What the network decided about one document."""
 
     links: list[Link] = field(default_factory=list)
     mention_scores: dict[Span, float] = field(default_factory=dict)  # of every kept span
+    choices: dict[Span, Choices] = field(default_factory=dict)  # of spans that may have a link
 
 
 class Identity(Protocol):
@@ -32,36 +39,79 @@ class Identity(Protocol):
     def excludes(self, other: "Identity") -> bool: ...
 
 
+@dataclass
+class Traits:
+    """What a mention is, and what nothing in its cluster may be."""
+
+    has: set[Hashable] = field(default_factory=set)
+    refuses: set[Hashable] = field(default_factory=set)
+
+    def clash(self, other: "Traits") -> bool:
+        return not (self.has.isdisjoint(other.refuses) and self.refuses.isdisjoint(other.has))
+
+
 Neighbours = dict[Span, list[tuple[Span, float]]]
+_NO_TRAITS = Traits()
 
 
-def forest(links: Iterable[Link], identities: Mapping[Span, Identity]) -> Neighbours:
-    """Accept links from the strongest down, except one that would join exclusive identities.
+class Forest:
+    """Trees of mentions, none of which holds exclusive identities or clashing traits."""
 
-    So where a chain of links leads from one person to another, its weakest link is the one
-    that breaks. Without identities, the trees are the links' connected components.
-    """
-    parents: dict[Span, Span] = {}
-    known = {span: {identity} for span, identity in identities.items()}
-    neighbours: Neighbours = defaultdict(list)
+    def __init__(self, identities: Mapping[Span, Identity], traits: Mapping[Span, Traits]) -> None:
+        self.neighbours: Neighbours = {}
+        self._parents: dict[Span, Span] = {}
+        self._identities = {span: {identity} for span, identity in identities.items()}
+        self._own = traits
+        self._traits = {span: Traits({*t.has}, {*t.refuses}) for span, t in traits.items()}
 
-    def root(span: Span) -> Span:
+    def grow(self, links: Iterable[Link]) -> list[Link]:
+        """Add links from the strongest down, and return those refused.
+
+        So where a chain of links leads from one person to another, its weakest link is the one
+        that breaks. With nothing to refuse, the trees are the links' connected components.
+        """
+        return [link for link in sorted(links, key=lambda k: -k.strength) if not self.add(link)]
+
+    def add(self, link: Link) -> bool:
+        """Join two spans' trees, if they may be one."""
+        one, other = self.root(link.anaphor), self.root(link.antecedent)
+        if one == other:
+            return True
+        ones, others = self._identities.get(one, set()), self._identities.get(other, set())
+        if any(a.excludes(b) or b.excludes(a) for a in ones for b in others):
+            return False
+        if self._traits.get(one, _NO_TRAITS).clash(self._traits.get(other, _NO_TRAITS)):
+            return False
+        self._parents[one] = other
+        if ones:
+            self._identities[other] = others | self._identities.pop(one)
+        if one in self._traits:
+            both = (self._traits.pop(one), self._traits.get(other) or Traits())
+            fewer, more = sorted(both, key=lambda traits: len(traits.has) + len(traits.refuses))
+            more.has |= fewer.has
+            more.refuses |= fewer.refuses
+            self._traits[other] = more
+        self.neighbours.setdefault(link.anaphor, []).append((link.antecedent, link.strength))
+        self.neighbours.setdefault(link.antecedent, []).append((link.anaphor, link.strength))
+        return True
+
+    def admits(self, span: Span, other: Span) -> bool:
+        """Whether the span's own traits would let it into the other's tree."""
+        own = self._own.get(span)
+        return own is None or not own.clash(self._traits.get(self.root(other), _NO_TRAITS))
+
+    def root(self, span: Span) -> Span:
+        parents = self._parents
         while span in parents:
             parents[span] = parents.get(parents[span], parents[span])
             span = parents[span]
         return span
 
-    for anaphor, antecedent, strength in sorted(links, key=lambda link: -link.strength):
-        one, other = root(anaphor), root(antecedent)
-        ones, others = known.get(one, set()), known.get(other, set())
-        if one == other or any(a.excludes(b) or b.excludes(a) for a in ones for b in others):
-            continue
-        parents[one] = other
-        if ones:
-            known[other] = others | known.pop(one)
-        neighbours[anaphor].append((antecedent, strength))
-        neighbours[antecedent].append((anaphor, strength))
-    return dict(neighbours)
+
+def forest(links: Iterable[Link], identities: Mapping[Span, Identity]) -> Neighbours:
+    trees = Forest(identities, {})
+    trees.grow(links)
+    return trees.neighbours
 
 
 def walk(neighbours: Neighbours, start: Span) -> list[Link]:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from coref.document import Document, Span
 from coref.linking.clustering import Neighbours, walk
-from coref.settings.calibration import UNCALIBRATED, Evidence
+from coref.settings.calibration import UNCALIBRATED, Evidence, NameEvidence
 from coref.text.english import lexicon
 from coref.text.english.phrases import Kind, mention_kind
 
@@ -77,6 +77,10 @@ def gather_evidence(
 
 
 def probability(evidence: Evidence, calibration: Mapping[str, float]) -> float:
-    weights = calibration or UNCALIBRATED
+    weights = {name: weight for name, weight in calibration.items() if name in Evidence._fields}
+    return logistic(evidence, weights or UNCALIBRATED)
+
+
+def logistic(evidence: Evidence | NameEvidence, weights: Mapping[str, float]) -> float:
     logit = sum(weight * getattr(evidence, name) for name, weight in weights.items())
     return min(SUREST, 0.5 + 0.5 * math.tanh(logit / 2))  # only the name itself is certain

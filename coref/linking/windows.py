@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from coref.document import Document, Span
-from coref.linking.clustering import Link, Links
+from coref.linking.clustering import Choices, Link, Links
 from coref.model.antecedents import AntecedentScores
 from coref.model.encoder.encoder import Encode
 from coref.model.inputs.builder import Inputs
@@ -24,6 +24,8 @@ from coref.text.english.phrases import Kind, mention_kind
 
 # What one use of a phrase adds to its claim to be carried forward.
 WORTH = {Kind.NAME: 8.0, Kind.NOUN: 1.0}
+NEGLIGIBLE = 0.002  # a probability
+RUNNERS_UP = 3  # stay however unlikely, in case grammar refuses the best antecedent
 
 
 @torch.inference_mode()
@@ -77,9 +79,10 @@ class _Reader:
         old = len(self._entities)
         if self._carried is not None:
             mentions = Mentions.join([self._carried, mentions])
-        ranked = self._network.antecedents(mentions, inputs.genre)
+        ranked = self._network.antecedents(mentions, inputs.genre, inputs.given)
         ranked = AntecedentScores(*(column.cpu() for column in ranked))
-        ranked.scores[:, 0] -= self._config.link_bias
+        for_scheme = self._config.scheme_link_biases[inputs.scheme : inputs.scheme + 1]
+        ranked.scores[:, 0] -= self._config.link_bias + sum(for_scheme)
         entities = torch.cat([self._entities, mentions.ranks[old:].cpu()])
         antecedents, entities, strengths = _best_links(ranked, entities, old)
 
@@ -88,6 +91,7 @@ class _Reader:
         self.found.mention_scores.update(zip(spans[old:], scores, strict=True))
         chosen = enumerate(zip(antecedents.tolist(), strengths.tolist(), strict=True))
         self.found.links += [Link(spans[i], spans[j], sure) for i, (j, sure) in chosen if i != j]
+        self.found.choices.update(_choices(ranked, spans, old))
         if inputs.words.end < len(self._document.words):
             self._carry(mentions, entities, spans[old:])
 
@@ -129,3 +133,18 @@ def _best_links(ranked: AntecedentScores, entities: Tensor, old: int) -> tuple[T
     entities = entities[roots]
     same = entities[ranked.candidates] == entities[:, None]
     return antecedents, entities, (ranked.scores.softmax(dim=1)[:, 1:] * same).sum(dim=1)
+
+
+def _choices(
+    ranked: AntecedentScores, spans: Sequence[Span], old: int
+) -> Iterator[tuple[Span, Choices]]:
+    """The distributions of the spans after the first ``old``, if they may have an antecedent."""
+    probabilities = ranked.scores[old:].softmax(dim=1)
+    chances, order = probabilities[:, 1:].sort(dim=1, descending=True, stable=True)
+    candidates, none = ranked.candidates[old:].gather(1, order), probabilities[:, :1]
+    counts = (chances >= NEGLIGIBLE).sum(dim=1)
+    counts = counts.maximum((chances > none).sum(dim=1).clamp(max=1 + RUNNERS_UP))
+    columns = (column.tolist() for column in (none[:, 0], counts, candidates, chances))
+    for span, alone, count, row, shares in zip(spans[old:], *columns, strict=True):
+        if count:
+            yield span, Choices(alone, tuple((spans[row[k]], shares[k]) for k in range(count)))

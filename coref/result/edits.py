@@ -5,10 +5,20 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from coref.document import Span
 from coref.errors import InputError
+
+Reason = Literal["no antecedent", "no name", "unsure", "grammar", "protected"]
+
+
+class Guess(NamedTuple):
+    """The chance that the phrase at ``name`` rightly names ``mention``. Both are characters."""
+
+    mention: Span
+    name: Span
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -16,7 +26,7 @@ class Edit:
     """``source[start:end]``, which was ``original``, became ``replacement``.
 
     An edit of kind "mention" replaces ``mention`` by the name found at ``naming_mention``, and
-    ``probability`` is the chance that the two corefer. One of kind "verb" makes a verb agree
+    ``probability`` is the chance that this name is right. One of kind "verb" makes a verb agree
     with such a replacement, and repeats those three fields.
     """
 
@@ -30,11 +40,33 @@ class Edit:
     probability: float
 
 
-class Rewrite:
-    """``text`` is ``source`` with ``edits`` made, and nothing else changed."""
+@dataclass(frozen=True)
+class Left:
+    """The pronoun ``text``, at ``source[start:end]``, stayed for this ``reason``.
 
-    def __init__(self, source: str, edits: Iterable[Edit]) -> None:
+    ``guess`` is its likeliest name, and ``probability`` the chance that this is right; they are
+    None and 0 if there is no name to guess.
+    """
+
+    start: int
+    end: int
+    text: str
+    reason: Reason
+    guess: str | None = None
+    probability: float = 0.0
+
+
+class Rewrite:
+    """``text`` is ``source`` with ``edits`` made, and nothing else changed.
+
+    ``left`` holds the personal pronouns that stayed.
+    """
+
+    left: tuple[Left, ...] = ()  # which a pickle from 0.1.0 lacks
+
+    def __init__(self, source: str, edits: Iterable[Edit], left: Iterable[Left] = ()) -> None:
         self.source = source
+        self.left = tuple(left)
         self.edits = tuple(sorted(edits, key=lambda edit: edit.start))
         self._old = [Span(edit.start, edit.end) for edit in self.edits]
         self._new: list[Span] = []

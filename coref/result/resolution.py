@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 from coref.document import Document, Span
 from coref.errors import InputError
-from coref.formats import jsonl
-from coref.io.json_records import dump_line
-from coref.result.edits import Rewrite
-from coref.text.english.lexicon import FIRST_PERSON
+from coref.result.chunk import Chunk
+from coref.result.edits import Guess, Rewrite
 from coref.text.english.naming import cluster_name, naming_mention
 from coref.text.english.words import with_words
-from coref.text.parse import Parser
-
-# For JSON that does not state its model's threshold, such as the command's output.
-EVEN_ODDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -60,6 +53,8 @@ class Cluster:
 class Resolution:
     """A text and the clusters found in it. Offsets count code points in ``text``."""
 
+    guesses: tuple[Guess, ...] | None = None  # which a pickle from 0.1.0 lacks
+
     def __init__(
         self,
         document: Document,
@@ -68,12 +63,15 @@ class Resolution:
         *,
         naming: Sequence[int] | None = None,
         names: Sequence[str] | None = None,
+        guesses: Iterable[Guess] | None = None,
     ) -> None:
         """Wrap a document whose ``char_clusters`` are the result.
 
         ``probabilities`` has one entry a mention (default: all 1), and ``naming`` and
         ``names`` one a cluster (default: chosen here). ``threshold`` is the least probability
         at which resolved text replaces a mention, unless the caller gives another.
+        ``guesses`` are the names that may replace each mention, its preferred one first. Without
+        them a mention takes its cluster's name, and resolved text is worded as 0.1.0 words it.
         """
         spans = document.char_clusters or ()
         if probabilities is None:
@@ -87,6 +85,7 @@ class Resolution:
         self.threshold = checked_probability(threshold, "threshold")
         self._naming = None if naming is None else tuple(naming)
         self._names = None if names is None else tuple(names)
+        self.guesses = None if guesses is None else tuple(guesses)
 
     @property
     def id(self) -> str:
@@ -136,27 +135,29 @@ class Resolution:
             [[mention.probability for mention in kept] for kept, _ in groups],
             self.threshold,
             naming=[naming for _, naming in groups],
+            guesses=self.guesses and [g for g in self.guesses if g.probability >= min_probability],
         )
 
     def annotated(self) -> Document:
         """The document, with ``names`` and ``probabilities`` among its extra JSON keys."""
-        extra = {
-            **self.document.extra,
-            "names": [cluster.name for cluster in self.clusters],
-            "probabilities": [[round(p, 4) for p in row] for row in self.probabilities],
-        }
-        return replace(self.document, char_clusters=self.document.char_clusters or (), extra=extra)
+        from coref.result import storing
+
+        return storing.annotated(self)
 
     def resolved_text(
         self,
         *,
         min_probability: float | None = None,
         noun_phrases: bool = False,
+        full_names: bool = False,
         protect: Iterable[tuple[int, int]] = (),
     ) -> str:
         """The text with pronouns replaced by names; ``rewrite`` explains the options."""
         return self.rewrite(
-            min_probability=min_probability, noun_phrases=noun_phrases, protect=protect
+            min_probability=min_probability,
+            noun_phrases=noun_phrases,
+            full_names=full_names,
+            protect=protect,
         ).text
 
     def rewrite(
@@ -164,29 +165,27 @@ class Resolution:
         *,
         min_probability: float | None = None,
         noun_phrases: bool = False,
+        full_names: bool = False,
         protect: Iterable[tuple[int, int]] = (),
     ) -> Rewrite:
-        """The resolved text, with its edits and a map of offsets both ways.
+        """The resolved text, with its edits, the pronouns left, and a map of offsets both ways.
 
         Mentions less likely than ``min_probability`` (default: ``threshold``) stay, and so do
         the characters in ``protect``. ``noun_phrases`` replaces "the painter" as well as "she".
+        ``full_names`` pastes "Nora Lindqvist" where "Nora" would do.
         """
-        from coref.rewriting.rewrite import rewrite
+        from coref.rewriting.rewrite import Options, rewrite
 
-        least = self.threshold if min_probability is None else min_probability
-        checked_probability(least, "min_probability")
-        clusters = [*self.clusters, *self._lone_speakers()]
-        return rewrite(self._parsed, clusters, least, noun_phrases, protect)
+        if min_probability is not None:
+            checked_probability(min_probability, "min_probability")
+        options = Options(self.threshold, min_probability, noun_phrases, full_names)
+        return rewrite(self._parsed, self.clusters, self.guesses, options, protect)
 
-    def _lone_speakers(self) -> Iterator[Cluster]:
-        """An "I" that is in no cluster still means its speaker."""
-        document = self._parsed
-        if not document.turns or document.char_mentions is not None:
-            return
-        known = {span for cluster in document.char_clusters or () for span in cluster}
-        for word, chars in zip(document.words, document.word_chars, strict=True):
-            if word.lower() in FIRST_PERSON and chars not in known:
-                yield Cluster(word, (Mention(word, *chars, 1.0),), 0)
+    def chunks(self, words: int = 200, *, min_probability: float | None = None) -> list[Chunk]:
+        """Passages of at most about this many words, each of which stands alone."""
+        from coref.rewriting.chunks import chunks
+
+        return chunks(self, words, min_probability)
 
     def to_html(self, gold: Iterable[Iterable[tuple[int, int]]] | None = None) -> str:
         """A self-contained page. Gold clusters of character spans mark wrong and missed links."""
@@ -197,45 +196,22 @@ class Resolution:
 
     def to_json(self) -> str:
         """One line of the jsonl format, with the words and trees that resolved text needs."""
-        record = json.loads(jsonl.write(self.annotated(), predicted=False))
-        record["probabilities"] = self.probabilities  # rounding could cross the threshold
-        record[jsonl.KEY] |= {
-            "naming": [cluster.naming for cluster in self.clusters],
-            "threshold": self.threshold,
-        }
-        return dump_line(record).rstrip("\n")
+        from coref.result import storing
+
+        return storing.to_json(self)
 
     @classmethod
     def from_json(cls, line: str | bytes | Mapping[str, Any]) -> Resolution:
         """Restore ``to_json()``'s result or a line of ``--to jsonl``, as text or decoded."""
-        try:
-            record = json.loads(line) if isinstance(line, str | bytes) else line
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"a result should be one JSON object: {error}") from None
-        if not isinstance(record, Mapping) or record.get("clusters") is None:
-            raise InputError('a result should be a JSON object with "text" and "clusters"')
-        document = jsonl.parse(dict(record), "text", "<json>", 1)
-        sizes = [len(cluster) for cluster in document.char_clusters or ()]
-        own = record.get(jsonl.KEY) or {}
-        rows, names, naming = record.get("probabilities"), record.get("names"), own.get("naming")
-        for key, values, kind in (
-            ("probabilities", rows, list),
-            ("names", names, str),
-            ("naming", naming, int),
-        ):
-            fits = isinstance(values, list) and [type(v) for v in values] == [kind] * len(sizes)
-            if values is not None and not fits:
-                raise InputError(f'"{key}" should have one {kind.__name__} for each cluster')
-        if naming and not all(0 <= i < size for i, size in zip(naming, sizes, strict=True)):
-            raise InputError('"naming" should hold the index of a mention in each cluster')
-        return cls(document, rows, own.get("threshold", EVEN_ODDS), naming=naming, names=names)
+        from coref.result import storing
+
+        return storing.from_json(cls, line)
 
     @cached_property
     def _parsed(self) -> Document:
-        """The document with a parse, which a result read from a file may lack."""
-        if self.document.syntax or not self.document.char_clusters:
-            return self.document
-        return next(_bundled_parser().parse([self.document]))
+        from coref.result import storing
+
+        return storing.parsed(self)
 
     def _repr_html_(self) -> str:
         from coref.views import html
@@ -259,11 +235,6 @@ def checked_probability(value: float, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise InputError(f"{name} must be a number from 0 to 1, not {value!r}")
     return float(value)
-
-
-@cache
-def _bundled_parser() -> Parser:
-    return Parser()
 
 
 def _naming(document: Document, spans: Sequence[Span], row: Sequence[float]) -> int:

@@ -1,60 +1,72 @@
 """Resolved text: choosing the mentions that a name can safely replace.
 
-A wrong replacement is worse than none, so every doubt leaves the mention as it is.
+A wrong replacement is worse than none, so every doubt leaves the mention as it is. A result
+without guesses may have been stored by 0.1.0, and must keep its text: the rules that came later
+hold only for results that have them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from operator import index
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from coref.document import Document, Span
-from coref.errors import InputError
-from coref.result.edits import Edit, Rewrite
+from coref.result.edits import Edit, Guess, Left, Reason, Rewrite
+from coref.result.resolution import Cluster
+from coref.rewriting.choices import Choice, from_clusters, from_guesses
+from coref.rewriting.entities import Entities
+from coref.rewriting.names import Names
+from coref.rewriting.nouns import noun_changes
 from coref.rewriting.pronouns import Changes, Pronouns
+from coref.rewriting.shortening import Shortening
 from coref.rewriting.verbs import Verbs
 from coref.rewriting.wording import Name, Wording
 from coref.text.english import lexicon
-from coref.text.english.cores import SHORT_WORDS
-from coref.text.english.lexicon import PRONOUNS, folded, word_set
-from coref.text.english.naming import is_person, pronoun_families, speaker_of
+from coref.text.english.lexicon import PRONOUNS, word_set
 from coref.text.english.phrases import Kind, Phrase, analyse
-from coref.text.english.words import is_pronoun, one_line, opens_sentence, relation, spelling, tag
-
-if TYPE_CHECKING:
-    from coref.result.resolution import Cluster
-
-LONGEST_NAME = 2 * SHORT_WORDS  # in words
-DEEPEST_NAME = 2  # "her" -> "his mother" -> "Tom's mother"
+from coref.text.english.words import is_pronoun, spelling, tag, with_words
+from coref.text.given import protected_spans
 
 _EQUATING = word_set("am is are was were be been 's 're 'm not n't called named known as ( :")
-_PLACEHOLDER_OPENS, _PLACEHOLDER_CLOSES = "{[<$%@", "}]>%"
+
+
+@dataclass(frozen=True)
+class Options:
+    threshold: float  # the model's, which does not hold for what the speakers settle
+    min_probability: float | None  # the caller's, which holds for everything
+    noun_phrases: bool
+    full_names: bool
+
+    @property
+    def least(self) -> float:
+        return self.threshold if self.min_probability is None else self.min_probability
 
 
 def rewrite(
     document: Document,
     clusters: Sequence[Cluster],
-    min_probability: float,
-    noun_phrases: bool,
+    guesses: Sequence[Guess] | None,
+    options: Options,
     protect: Iterable[tuple[int, int]],
 ) -> Rewrite:
-    """Replace the pronouns of a parsed document, and on request its noun phrases, by names."""
-    protected = [_checked(span, len(document.text)) for span in protect]
-    if not clusters:
-        return Rewrite(document.text, ())
-    rewriter = _Rewriter(document, clusters, min_probability, protected)
-    return Rewrite(document.text, rewriter.edits(noun_phrases))
+    """Replace a document's pronouns, and on request its noun phrases, by names.
+
+    It must be parsed, unless it has nothing to replace.
+    """
+    protected = bytearray(len(document.text))
+    for start, end in protected_spans(protect, len(document.text)):
+        protected[start:end] = b"\1" * (end - start)
+    if document.syntax is None:
+        unlinked = _pronouns(with_words(document))
+        left = (Left(*span, document.text[slice(*span)], "no antecedent") for span in unlinked)
+        return Rewrite(document.text, (), left)
+    rewriter = _Rewriter(document, clusters, guesses, options, protected)
+    edits = rewriter.edits()
+    return Rewrite(document.text, edits, rewriter.left())
 
 
-def _checked(span: tuple[int, int], length: int) -> Span:
-    try:
-        start, end = map(index, span)
-    except (TypeError, ValueError):
-        raise InputError(f"protect takes (start, end) pairs of offsets, not {span!r}") from None
-    if not 0 <= start <= end <= length:
-        raise InputError(f"protect: {start}:{end} is not within a text of {length} characters")
-    return Span(start, end)
+def _pronouns(document: Document) -> Iterator[Span]:
+    return (span for word, span in enumerate(document.word_chars) if is_pronoun(document, word))
 
 
 class _Rewriter:
@@ -62,146 +74,111 @@ class _Rewriter:
         self,
         document: Document,
         clusters: Sequence[Cluster],
-        min_probability: float,
-        protected: Sequence[Span],
+        guesses: Sequence[Guess] | None,
+        options: Options,
+        protected: bytearray,
     ) -> None:
-        self.document = document
-        self.clusters = clusters
-        self.wording = Wording(document)
-        self.verbs = Verbs(document)
-        self.pronouns = Pronouns(document, self.wording, self.verbs)
-        self.protected = bytearray(len(document.text))
-        for start, end in protected:
-            self.protected[start:end] = b"\1" * (end - start)
-        self.spans = [[Span(m.start, m.end) for m in cluster.mentions] for cluster in clusters]
-        self.persons = [is_person(document, spans) for spans in self.spans]
-        self.naming_phrases = [
-            analyse(document, spans[cluster.naming], person)
-            for cluster, spans, person in zip(clusters, self.spans, self.persons, strict=True)
-        ]
-        # Each likely enough mention's cluster and place in it. The surer link wins a shared span.
-        links = sorted(
-            (mention.probability, number, place)
-            for number, cluster in enumerate(clusters)
-            for place, mention in enumerate(cluster.mentions)
-            if mention.probability >= min_probability
+        self.document, self.options, self.guessed = document, options, guesses is not None
+        self.entities = Entities(document, clusters)
+        self.pronouns = Pronouns(document, Wording(document), Verbs(document))
+        if guesses is None:
+            self.choices = from_clusters(document, clusters)
+        else:
+            self.choices = from_guesses(document, guesses, self.pronouns, options.least)
+        self.shortening = Shortening(document) if self.guessed else None
+        self.names = Names(
+            self.entities,
+            self.pronouns,
+            self._offered,
+            protected,
+            self.shortening,
+            options.full_names,
         )
-        self.links = {self.spans[number][place]: (number, place) for _, number, place in links}
-        self.names: dict[tuple[int, int], Name | None] = {}
+        self.protected = protected
+        self.edited = bytearray(len(document.text))
+        self.refusals: dict[Span, Reason] = {}
 
-    def edits(self, noun_phrases: bool) -> list[Edit]:
-        edits, taken = [], self.protected.copy()
+    def edits(self) -> list[Edit]:
+        edits = []
         # Outer mentions come first, and what they replace is no longer there to replace.
-        for span in sorted(self.links, key=lambda span: (span.start, -span.end)):
-            number, place = self.links[span]
-            changes = self._changes(number, place, noun_phrases)
-            if not changes or any(1 in taken[start:end] for start, end in changes):
+        for span in sorted(self.choices, key=lambda span: (span.start, -span.end)):
+            phrase = self.entities.phrase(span)
+            if phrase is None or not (phrase.kind is Kind.PRONOUN or self.options.noun_phrases):
                 continue
-            cluster = self.clusters[number]
+            if found := self.names.first(self._offered(span)):
+                edits += self._replace(span, phrase, *found)
+        return edits
+
+    def left(self) -> Iterator[Left]:
+        """The pronouns that no edit has touched."""
+        for span in _pronouns(self.document):
+            if self.edited[span.start]:
+                continue
+            text, choices = self.document.text[slice(*span)], self.choices.get(span, [])
+            likeliest = sorted(choices, key=lambda choice: -choice.probability)
+            found = self.names.first(self._offered(span)) or self.names.first(likeliest)
+            if found is None:
+                linked = choices or self.entities.is_linked(span)
+                yield Left(*span, text, "no name" if linked else "no antecedent")
+            else:
+                reason = self.refusals.get(span) or self._doubt(span, *found)
+                yield Left(*span, text, reason, found[1].text, found[0].probability)
+
+    def _doubt(self, span: Span, choice: Choice, name: Name) -> Reason:
+        """Why a pronoun stayed whose name is not likely enough: "unsure" if that is all."""
+        phrase = self.entities.phrase(span)
+        return "unsure" if phrase and self._changes(span, phrase, choice, name) else "grammar"
+
+    def _offered(self, span: Span) -> list[Choice]:
+        settled = self.guessed and self.options.min_probability is None
+        return [
+            choice
+            for choice in self.choices.get(span, ())
+            if choice.probability >= self.options.least or (choice.speaker and settled)
+        ]
+
+    def _replace(self, span: Span, phrase: Phrase, choice: Choice, name: Name) -> Iterator[Edit]:
+        pronoun, whole = PRONOUNS.get(self._word(phrase.head)), name.text
+        personal = choice.speaker or (pronoun and pronoun.family in ("he", "she"))
+        if self.shortening and personal and name.proper and not self.options.full_names:
+            name = replace(name, text=self.shortening.familiar(whole, span.start))
+        changes = self._changes(span, phrase, choice, name)
+        if not changes or any(1 in self.edited[slice(*chars)] for chars in changes):
+            self.refusals[span] = "grammar"
+        elif any(1 in self.protected[slice(*chars)] for chars in changes):
+            self.refusals[span] = "protected"
+        else:
+            if self.shortening:
+                self.shortening.note(whole, span.start)
             for order, ((start, end), replacement) in enumerate(changes.items()):
-                taken[start:end] = b"\1" * (end - start)
-                edit = Edit(
+                self.edited[start:end] = b"\1" * (end - start)
+                yield Edit(
                     start,
                     end,
                     self.document.text[start:end],
                     replacement,
                     "verb" if order else "mention",
                     span,
-                    self.spans[number][cluster.naming],
-                    cluster.mentions[place].probability,
+                    choice.name,
+                    choice.probability,
                 )
-                edits.append(edit)
-        return edits
 
-    def _changes(self, number: int, place: int, noun_phrases: bool) -> Changes | None:
-        span = self.spans[number][place]
-        phrase = analyse(self.document, span, self.persons[number])
-        name = self._name(number)
-        if phrase is None or name is None or not self._makes_sense(number, place, phrase, name):
+    def _changes(self, span: Span, phrase: Phrase, choice: Choice, name: Name) -> Changes | None:
+        source = self.entities.phrase(choice.name)
+        if source is None or not self._makes_sense(span, phrase, source, name):
             return None
         if phrase.kind is Kind.PRONOUN:
             word = phrase.head
             if self.document.word_chars[word] != span or not is_pronoun(self.document, word):
                 return None
             return self.pronouns.changes(word, name)
-        if noun_phrases and phrase.kind is Kind.NOUN:
-            return self._noun_changes(phrase, name, self.naming_phrases[number])
+        if phrase.kind is Kind.NOUN:
+            return noun_changes(phrase, name, source, self.pronouns)
         return None
 
-    def _name(self, number: int, depth: int = 0) -> Name | None:
-        if (number, depth) not in self.names:
-            self.names[number, depth] = self._find_name(number, depth)
-        return self.names[number, depth]
-
-    def _find_name(self, number: int, depth: int) -> Name | None:
-        """A cluster's short name, with any pronouns in it resolved in their turn."""
-        document, phrase = self.document, self.naming_phrases[number]
-        if phrase is None:
-            return None
-        if phrase.kind is Kind.PRONOUN:
-            speaker = speaker_of(document, self.spans[number])
-            return Name(speaker) if speaker else None
-        if placeholder := self._placeholder(phrase):
-            return Name(placeholder)
-        if phrase.kind not in (Kind.NAME, Kind.NOUN) or len(range(*phrase.core)) > LONGEST_NAME:
-            return None
-        done, end = document.char_span(phrase.core)
-        parts, voice = [], None
-        for word in range(*phrase.core):
-            if not is_pronoun(document, word) or self._is_in_title(word, phrase):
-                continue
-            chars, pronoun = document.word_chars[word], PRONOUNS[self._word(word)]
-            owner = self.links.get(chars, (number,))[0]
-            open_to_naming = pronoun.person == 3 or self.pronouns.is_spoken(word)
-            known = open_to_naming and owner != number and depth < DEEPEST_NAME
-            inner = self._name(owner, depth + 1) if known else None
-            if inner and (said := self.pronouns.inflected(word, inner)):
-                parts += [document.text[done : chars.start], said]
-                done, voice = chars.end, inner.voice if voice is None else voice
-            elif pronoun.person < 3 and pronoun.form == "possessive":
-                voice = word
-            elif not (phrase.coordinated and pronoun.form == "possessive" and word > phrase.head):
-                return None  # moved, "his son" may be somebody else's, unlike "Tom and his son"
-        text: str | None = one_line("".join([*parts, document.text[done:end]]))
-        one_person = self.persons[number] and phrase.kind is Kind.NAME and not phrase.coordinated
-        bare_name = one_person and phrase.head == phrase.core.start
-        if text and not bare_name and parts[:1] != [""]:
-            text = self.wording.definite(phrase, text)
-        if not text:
-            return None
-        last = phrase.core.end - 1
-        called_they = "they" in pronoun_families(document, self.spans[number])
-        return Name(
-            text,
-            plural=not one_person and self.wording.is_plural(phrase, called_they),
-            proper=phrase.kind is Kind.NAME,
-            coordinated=phrase.coordinated,
-            ends_in_plural=phrase.head < last and tag(document, last) in ("NNS", "NNPS"),
-            voice=voice,
-        )
-
-    def _placeholder(self, phrase: Phrase) -> str | None:
-        """A protected name such as "{customer}", whole and as it is spelt."""
-        text = self.document.text
-        start, end = self.document.char_span(phrase.words)
-        if 0 in self.protected[start:end]:
-            return None
-        while start and self.protected[start - 1] and text[start - 1] in _PLACEHOLDER_OPENS:
-            start -= 1
-        while end < len(text) and self.protected[end] and text[end] in _PLACEHOLDER_CLOSES:
-            end += 1
-        return one_line(text[start:end]) if text[start] in _PLACEHOLDER_OPENS else None
-
-    def _is_in_title(self, word: int, phrase: Phrase) -> bool:
-        """As in "Her Majesty" and "All My Sons"."""
-        text = self.document.words[word]
-        capital = text.istitle() and text != "I" and not opens_sentence(self.document, word)
-        return capital and phrase.kind is Kind.NAME
-
-    def _makes_sense(self, number: int, place: int, phrase: Phrase, name: Name) -> bool:
+    def _makes_sense(self, span: Span, phrase: Phrase, source: Phrase, name: Name) -> bool:
         """Whether the name, put here, would still say something and mean the same."""
-        document, source = self.document, self.naming_phrases[number]
-        assert source is not None
+        document = self.document
         in_name = phrase.words.start < source.core.end and source.core.start < phrase.words.end
         if in_name and source.kind is not Kind.PRONOUN:  # whose name is its speaker's
             return False
@@ -211,7 +188,7 @@ class _Rewriter:
             if len(speakers) > 1 or any(map(self.pronouns.is_quoted, pair)):
                 return False
         # "She is Ada Quill" must not become "Ada Quill is Ada Quill".
-        for other in self.spans[number][place + 1 : place + 2]:
+        for other in self.entities.following(span):
             after = analyse(document, other)
             if after is None or after.kind not in (Kind.NAME, Kind.NOUN):
                 continue
@@ -224,36 +201,6 @@ class _Rewriter:
             if (called or equates) and not owns:
                 return False
         return True
-
-    def _noun_changes(self, phrase: Phrase, name: Name, source: Phrase | None) -> Changes | None:
-        """Replace a definite description, up to any aside, by a name that says more."""
-        assert source is not None
-        document, (first, stop) = self.document, phrase.core
-        opening, owner = self._word(first), PRONOUNS.get(self._word(first))
-        if not (opening == "the" or opening in lexicon.DEMONSTRATIVES or owner):
-            return None
-        if owner and owner.person < 3 and self.pronouns.is_quoted(first):
-            return None
-        describes = relation(document, phrase.head) in ("appos", "vocative", "attr")
-        if describes or self.verbs.dependents(phrase.head, {"appos", "cop"}):
-            return None
-        if phrase.coordinated or self.wording.is_plural(phrase) != name.plural:
-            return None
-        if stop < phrase.words.end and self._word(stop) not in (",", "(", "who", "which", "whose"):
-            return None  # "the fact that ...", "the man standing there"
-        text = name.text
-        if not name.proper:
-            definite = text.startswith("the ") or "'" in folded(text)
-            same_noun = self._word(source.head) == self._word(phrase.head)
-            longer = len(text.split()) > stop - first or (owner and not text.startswith("the "))
-            if not definite or (same_noun and not longer):
-                return None
-        if self._word(stop) in lexicon.POSSESSIVE_MARKS and tag(document, stop) == "POS":
-            text, stop = self.wording.possessive(name), stop + 1
-        chars = document.char_span((first, stop))
-        if folded(text).split() == folded(document.text[chars.start : chars.end]).split():
-            return None
-        return {chars: self.wording.in_place_of(first, text)}
 
     def _word(self, word: int) -> str:
         return spelling(self.document, word)

@@ -1,0 +1,208 @@
+"""The names that might replace a pronoun or description, and the chance that each is right."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from coref.document import Document, Span
+from coref.linking.clustering import Choices, Traits
+from coref.linking.confidence import logistic
+from coref.linking.grammar import family_of, name_form
+from coref.linking.reach import Label, reach, with_later_names
+from coref.result.edits import Guess
+from coref.settings.calibration import NameEvidence
+from coref.text.english import lexicon
+from coref.text.english.forms import Form, can_name
+from coref.text.english.phrases import Kind, Phrase
+from coref.text.english.words import is_pronoun, relation, spelling, tag
+
+THIRD_PERSON = ("he", "she", "it", "they")
+MOST_NAMES = 3  # that are weighed for one mention, besides its cluster's own
+LEAST_REACH = 0.05
+LEAST_RUNNER_UP = 0.3  # a mention's best guess is stored however unlikely it is
+NEAR_USES = 8
+SUREST = 0.995
+_NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other"}
+
+
+@dataclass(frozen=True)
+class Linked:
+    """What decoding knows of a document's word spans."""
+
+    document: Document
+    phrases: Mapping[Span, Phrase]
+    choices: Mapping[Span, Choices]
+    naming: Mapping[Span, Span]  # each clustered span -> the one that names its cluster
+    traits: Mapping[Span, Traits]
+    apart: Mapping[Span, Sequence[Span]]  # each span -> those of its clause that it cannot be
+
+    def cluster(self, span: Span) -> Span:
+        return self.naming.get(span, span)
+
+    def clash(self, one: Span, other: Span) -> bool:
+        traits = self.traits
+        return one in traits and other in traits and traits[one].clash(traits[other])
+
+
+class Candidate(NamedTuple):
+    """A name on offer. ``mention`` and ``name`` are word spans."""
+
+    mention: Span
+    name: Span
+    rank: int  # proper names come before descriptions, and the cluster's own before others
+    evidence: NameEvidence
+
+
+def candidates(linked: Linked) -> list[Candidate]:
+    """For each clustered third-person pronoun and definite description, in order of position."""
+    weigher = _Weigher(linked)
+    return [found for span in sorted(linked.naming) for found in weigher.candidates(span)]
+
+
+def guesses(
+    document: Document, offered: Iterable[Candidate], weights: Mapping[str, float]
+) -> Iterator[Guess]:
+    """Each mention's guesses, the preferred first."""
+    for mention, group in groupby(offered, key=lambda candidate: candidate.mention):
+        weighed = sorted((c.rank, -logistic(c.evidence, weights), c.name) for c in group)
+        least = min(LEAST_RUNNER_UP, max(-negated for _, negated, _ in weighed))
+        for _, negated, name in weighed:
+            if -negated >= least:
+                spans = document.char_span(mention), document.char_span(name)
+                yield Guess(*spans, round(-negated, 4))
+
+
+class _Weigher:
+    def __init__(self, linked: Linked) -> None:
+        self.linked, self.document = linked, linked.document
+        phrases = sorted(linked.phrases.items(), key=lambda item: item[0])
+        self.families = {span: family_of(self.document, phrase) for span, phrase in phrases}
+        self.labels = {span: label for span, phrase in phrases if (label := self._label(phrase))}
+        self.uses: dict[Label, list[Span]] = defaultdict(list)
+        for span, label in self.labels.items():
+            self.uses[label].append(span)
+        self.reached = with_later_names(reach(linked.choices, self.labels), self.labels)
+        # How often each name is expected to be called "he", "she" and so on.
+        self.called: dict[Label, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+        for span, family in self.families.items():
+            for label, chance in self.reached.get(span, {}).items() if family else ():
+                self.called[label][family or ""] += chance
+
+    def candidates(self, span: Span) -> Iterator[Candidate]:
+        phrase, family = self.linked.phrases.get(span), self.families.get(span)
+        if phrase is None or not (family in THIRD_PERSON or self._is_definite(phrase)):
+            return
+        own, chances = self.labels.get(self.linked.cluster(span)), self.reached.get(span, {})
+        likely = [label for label, chance in chances.items() if chance >= LEAST_REACH]
+        likely = sorted(likely, key=lambda label: -chances[label])[:MOST_NAMES]
+        taken: list[Label] = []
+        for label in [*likely, *filter(None, [own])]:
+            name = self._use(span, label)
+            if any(_same(label, other) for other in taken) or not self._may_be(span, name):
+                continue
+            taken.append(label)
+            rank = (0 if label.proper else 2) + (own is None or not _same(label, own))
+            yield Candidate(span, name, rank, self._evidence(span, name))
+
+    def _label(self, phrase: Phrase) -> Label | None:
+        if not can_name(self.document, phrase):
+            return None
+        if form := name_form(self.document, phrase):
+            return Label(form, proper=True)
+        words = [spelling(self.document, word) for word in range(*phrase.core)]
+        if words[0] in _NAMES_NOBODY:
+            return None
+        return Label(tuple(words[words[0] in lexicon.DETERMINERS :]), proper=False)
+
+    def _is_definite(self, phrase: Phrase) -> bool:
+        first = spelling(self.document, phrase.core.start)
+        definite = first == "the" or first in lexicon.DEMONSTRATIVES or first in lexicon.PRONOUNS
+        return phrase.kind is Kind.NOUN and definite
+
+    def _use(self, span: Span, label: Label) -> Span:
+        """The use of a name that stands for it: the nearest before, in the span's cluster."""
+        uses, cluster = self.uses[label], self.linked.cluster
+        at = bisect_left(uses, span)
+        near = uses[max(0, at - NEAR_USES) : at + NEAR_USES]
+        return min(
+            near,
+            key=lambda use: (
+                cluster(use) != cluster(span),
+                use not in self.linked.naming,
+                use > span,
+                abs(use.end - span.start),
+            ),
+        )
+
+    def _may_be(self, span: Span, name: Span) -> bool:
+        label, family = self.labels[name], self.families[span]
+        if self.linked.clash(span, name) or not (family or label.proper):
+            return False
+        core = self.linked.phrases[name].core
+        if family in ("he", "she") and not label.proper and core.end - core.start == 1:
+            return False  # "madam" and "buddy" only address someone
+        # Of two mentions that must differ, only the likelier may have the name.
+        chance = self._chance(span, label)
+        return all(self._chance(other, label) < chance for other in self.linked.apart.get(span, ()))
+
+    def _chance(self, span: Span, label: Label) -> float:
+        if span in self.labels and _same(label, self.labels[span]):
+            return 1.0
+        return sum(p for other, p in self.reached.get(span, {}).items() if _same(label, other))
+
+    def _evidence(self, span: Span, name: Span) -> NameEvidence:
+        document, cluster = self.document, self.linked.cluster
+        label, family, source = self.labels[name], self.families[span], self.linked.phrases[name]
+        chances, chance = self.reached.get(span, {}), self._chance(span, label)
+        # Another name in the same cluster is an alias, and a chain may pass a description.
+        rivals = (
+            p
+            for other, p in chances.items()
+            if other.proper >= label.proper and not _same(label, other)
+            if cluster(self._use(span, other)) != cluster(name)
+        )
+        antecedents = self.linked.choices.get(span, Choices(1.0, ())).antecedents
+        called: Counter[str] = Counter()
+        for other in chances if family else ():
+            if _same(label, other):
+                called.update(self.called[other])
+        agreeing = max(0.0, called[family or ""] - chance)  # the other pronouns
+        differing = called.total() - called[family or ""]
+        plural = source.coordinated or tag(document, source.head) in ("NNS", "NNPS")
+        return NameEvidence(
+            bias=1.0,
+            reach=_log_odds(chance),
+            margin=chance - max(rivals, default=0.0),
+            link=_log_odds(sum(p for other, p in antecedents if cluster(other) == cluster(name))),
+            same_cluster=cluster(name) == cluster(span),
+            agreeing=math.log1p(min(agreeing, 30)),
+            differing=differing / (1 + agreeing + differing),
+            other_number=family is not None and plural != (family == "they"),
+            # These two stop where dev documents do, so that a book is not an extrapolation.
+            distance=math.log1p(min(abs(span.start - name.end), 500)),
+            uses=math.log(min(len(self.uses[label]), 30)),
+            proper=label.proper,
+            doubtfully_proper=label.proper and not tag(document, source.head).startswith("NNP"),
+            owned=is_pronoun(document, source.core.start),
+            subject=relation(document, source.head) == "nsubj",
+            it=family == "it",
+            they=family == "they",
+            description=family is None,
+        )
+
+
+def _same(one: Label, other: Label) -> bool:
+    if isinstance(one.key, Form) and isinstance(other.key, Form):
+        return one.key.fits(other.key)
+    return one == other
+
+
+def _log_odds(probability: float) -> float:
+    probability = max(1 - SUREST, min(SUREST, probability))
+    return math.log(probability / (1 - probability))

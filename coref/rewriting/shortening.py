@@ -1,0 +1,105 @@
+"""Which form of a proper name to paste: the shortest that is unambiguous, or the fullest."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import groupby
+
+from coref.document import Document
+from coref.text.english.forms import RANKS, Form, form_of
+from coref.text.english.lexicon import folded
+from coref.text.english.words import PARTICLES, is_capitalised, opens_sentence, tag
+
+# A document that calls someone by a short form this often has settled whom it means.
+SETTLED_USES = 3
+_PARAGRAPH = re.compile(r"\n\s*\n")
+_FIRST_AND_LAST = re.compile(r"([^\W\d_]{3,}(?:-\w+)?) (?:\w\.? )?([^\W\d_][\w'’-]+)")
+
+
+class Shortening:
+    """The forms of the proper names in one document."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._pasted: set[tuple[int, str]] = set()  # paragraph, name
+
+    def fullest(self, name: str, uses: Counter[str]) -> str:
+        """The commonest of an entity's ``uses`` that gives both a first and a last name."""
+        form = form_of(name)
+        fuller = [
+            use for use in uses if form.fits(form_of(use)) and form.parts < form_of(use).parts
+        ]
+        if len(form.parts) > 1 or not fuller:
+            return name
+        return max(fuller, key=lambda use: (not use.isupper(), uses[use], -len(use)))
+
+    def shortest(self, name: str, uses: Counter[str], person: bool) -> str:
+        """The shortest of an entity's ``uses`` that is a form of this name and of no other."""
+        form = form_of(name)
+        kin = [use for use in uses if form.fits(form_of(use))]
+        whole = Form(form.parts.union(*(form_of(use).parts for use in kin)), form.title)
+
+        def will_do(use: str) -> bool:
+            own = form_of(use)
+            if not own.parts <= form.parts or own.parts <= RANKS or use.isupper() > name.isupper():
+                return False
+            # A thing keeps the start of its name: "Norland Holdings", but not "Lake Norland".
+            shaped = use[0].isupper() if person else name.startswith(use + " ")
+            return shaped and (uses[use] >= SETTLED_USES or not self._is_shared(use, whole))
+
+        options = [name, *filter(will_do, kin)]
+        return min(options, key=lambda use: (len(use.split()), -uses[use]))
+
+    def familiar(self, name: str, offset: int) -> str:
+        """A person's first name, once their whole name has been pasted in this paragraph."""
+        match = _FIRST_AND_LAST.fullmatch(name)
+        if not match or (self._paragraph(offset), name) not in self._pasted:
+            return name
+        first, last = match.groups()
+        plain = first.istitle() and is_capitalised(last) and folded(first) not in RANKS | PARTICLES
+        if not plain or folded(first) == "the" or first.lower() in self._words:
+            return name
+        return name if self._is_shared(first, form_of(name)) else first
+
+    def note(self, name: str, offset: int) -> None:
+        self._pasted.add((self._paragraph(offset), name))
+
+    def _is_shared(self, short: str, whole: Form) -> bool:
+        """Whether the document has another name that this could be short for."""
+        form = form_of(short)
+        holders = [other for other in self._forms[min(form.parts)] if form.parts <= other.parts]
+        holders = [other for other in holders if form.fits(other)]
+        titles = {other.title for other in holders} | {whole.title}
+        return len(titles - {""}) > 1 or any(not other.parts <= whole.parts for other in holders)
+
+    @cached_property
+    def _forms(self) -> dict[str, set[Form]]:
+        """Every run of capitalised words, whether or not it is in a cluster, by its parts."""
+        document, forms = self._document, defaultdict(set)
+
+        def in_name(word: int) -> bool:
+            proper = tag(document, word).startswith("NNP")
+            capital = is_capitalised(document.words[word]) and document.words[word] != "I"
+            return capital and (proper or not opens_sentence(document, word))
+
+        for sentence in document.sentences:
+            for named, run in groupby(range(*sentence), in_name):
+                if named:
+                    form = form_of(" ".join(document.words[word] for word in run))
+                    for part in form.parts:
+                        forms[part].add(form)
+        return forms
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._document.words)
+
+    def _paragraph(self, offset: int) -> int:
+        return bisect_right(self._breaks, offset)
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [match.end() for match in _PARAGRAPH.finditer(self._document.text)]
