@@ -15,12 +15,15 @@ from typing import Any
 
 import coref
 from coref.document import Document
-from coref.formats import read_documents
 from coref.io.exits import guarded
+from coref.model.checkpoint import load_network
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import ModelSettings
 from coref.settings.presets import read_config
 from coref.text.parse import Parser
 from data_prep import tne
-from experiments.rebuild import CONFIGS, prepared
+from experiments.corpora import Corpora
+from experiments.stages import CONFIGS
 from experiments.swaps import swapped
 from experiments.variants import kept_report, run_once, table
 
@@ -29,15 +32,8 @@ CONFIG = CONFIGS / "levers.toml"
 ADDED_DOCUMENTS = 256
 
 
-class Corpora:
-    """The parsed training sets, each made when a lever first asks for it."""
-
-    def __init__(self, corpora: Path, work: Path) -> None:
-        self._corpora, self._work = corpora, work
-
-    def read(self, corpus: str, split: str = "train") -> list[Document]:
-        folder = prepared(corpus, self._corpora, self._work)
-        return list(read_documents([folder / f"{split}.jsonl"]))
+class Mixtures(Corpora):
+    """The levers' training sets."""
 
     @cached_property
     def gum(self) -> list[Document]:
@@ -65,7 +61,7 @@ class Corpora:
 
     @cached_property
     def _news(self) -> list[Document]:
-        articles = list(tne.read_split(tne.split_file(self._corpora / "tne", "train")))
+        articles = list(tne.read_split(tne.split_file(self.sources / "tne", "train")))
         return Parser().parse_together(Random(0).sample(articles, ADDED_DOCUMENTS))
 
 
@@ -73,7 +69,7 @@ class Corpora:
 class Lever:
     title: str
     settings: Mapping[str, Any] = field(default_factory=dict)
-    documents: Callable[[Corpora], list[Document]] = lambda corpora: corpora.gum * 2
+    documents: Callable[[Mixtures], list[Document]] = lambda corpora: corpora.gum * 2
 
 
 _LORA = {
@@ -84,21 +80,45 @@ _LORA = {
     "cache_lower_layers": True,
     "bert_learning_rate": 4e-4,
 }
+_DEEPER = {"rgat_labels": True, "rgat_layers": 2}
 LEVERS = {
     "baseline": Lever("OntoGUM alone"),
     "lora": Lever("LoRA in the top two layers", _LORA),
-    "mixture": Lever("LitBank and GAP", documents=Corpora.with_litbank_and_gap),
-    "tne": Lever("TNE", documents=Corpora.with_tne),
-    "no-singletons": Lever("No singletons", documents=Corpora.without_singletons),
+    "mixture": Lever("LitBank and GAP", documents=Mixtures.with_litbank_and_gap),
+    "tne": Lever("TNE", documents=Mixtures.with_tne),
+    "no-singletons": Lever("No singletons", documents=Mixtures.without_singletons),
     "no-syntax": Lever("No span features from the parse", {"syntax_features": False}),
     "one-layer": Lever("The top layer, not a mix", {"encoder_layers": [5]}),
     "overlap": Lever("Overlapping segments", {"segmentation": "overlap"}),
     "no-matches": Lever("No match features", {"match_features": False}),
     "no-rgat": Lever("No RGAT", {"rgat": False}),
+    "rgat-labels": Lever("RGAT with dependency labels", {"rgat_labels": True}),
+    "rgat-deeper": Lever("Two layers of that", _DEEPER),
+    "rgat-alone": Lever(
+        "Those in place of the span features", _DEEPER | {"syntax_features": False}
+    ),
+    "spacing": Lever("The text's own spacing", {"natural_spacing": True}),
+    "pairs": Lever("Pair features", {"pair_features": True}),
+    "link-scores": Lever("Link scores apart from detection", {"link_scores": True}),
     "swaps": Lever("Gender and name swaps", documents=lambda c: c.gum + swapped(c.gum)),
     "averaged": Lever("Weight averaging", {"average_decay": 0.99}),
     "distilled": Lever("Distillation from `accurate`", documents=lambda c: c.distilled),
 }
+
+
+def adapted_encoder(model: str, out: Path) -> dict[str, Any]:
+    """The settings that freeze a model's encoder, with its adapters merged into it."""
+    settings = ModelSettings.read(folder := model_folder(model))
+    config = settings.config.model
+    if not out.exists():
+        load_network(folder, settings).encoder.transformer.merge_and_unload().save_pretrained(out)
+    return {
+        "encoder": str(out.resolve()),
+        "tokenizer": config.encoder,
+        "tokenizer_revision": config.encoder_revision,
+        "encoder_layers": config.encoder_layers,
+        "natural_spacing": config.natural_spacing,
+    }
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -107,9 +127,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--work", type=Path, default=Path("runs/levers"))
     parser.add_argument("--only", nargs="*", choices=LEVERS, default=LEVERS, metavar="LEVER")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--encoder-of", metavar="MODEL", help="use a model's adapted encoder")
     args = parser.parse_args(argv)
 
-    corpora, config = Corpora(args.corpora, args.work), read_config(CONFIG)
+    corpora, config = Mixtures(args.corpora, args.work), read_config(CONFIG)
+    if args.encoder_of:
+        config = config.updated(adapted_encoder(args.encoder_of, args.work / "encoder"), CONFIG)
     for seed in args.seeds:
         for name in dict.fromkeys(["baseline", *args.only]):
             if kept_report(folder := args.work / f"{name}-{seed}") is None:

@@ -1,71 +1,63 @@
-"""Rebuild a bundled model: prepare its corpora, train, export, calibrate and score it on dev.
+"""Rebuild a bundled model from the public corpora, or train it further.
 
 python -m experiments.rebuild bert-large --corpora corpora --work runs/models
+python -m experiments.rebuild accurate --further 5
 
-The corpora's folder holds gum, gap, litbank and litbank-folds. Run it again to go on where
-it stopped.
+Run it again to go on where it stopped.
 """
 
 import argparse
 import json
-import tomllib
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import coref
 from coref.cli.main import main as command
-from coref.formats import read_documents
 from coref.io.exits import guarded
 from coref.scoring import score_documents
+from coref.settings.config import TrainConfig
 from coref.settings.locating import BUNDLED
 from coref.settings.model_folder import ModelSettings
-from data_prep import gap, gum, litbank
 from experiments import confidence
+from experiments.corpora import CORPORA, Corpora
+from experiments.decoding import tune_decoding
 from experiments.export_model import export
+from experiments.stages import CONFIGS, Stage, changes_in, run_stage
 
-CONFIGS = Path(__file__).parent / "configs"
-TITLES = {"gum": "OntoGUM train", "litbank": "LitBank fold 0 train", "gap": "GAP development"}
-# Chosen on OntoGUM dev. Without it, precision is well above recall.
-LINK_BIAS = 1.0
+GOLD = {"gum": 1.5, "litbank": 0.9, "gap": 0.7}
+EVERYTHING = GOLD | {
+    "constructions": 0.5,
+    "repeated_names": 0.3,
+    "winogrande": 0.25,
+    "craft": 0.3,
+}
+# About 900,000 words. Training ends when this many in a row have not raised the dev mean.
+FURTHER, PATIENCE = Stage(800, EVERYTHING), 2
+# OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
+MIXTURE = ("gum", "gum", "litbank", "gap")
+# The bundled weights have room for this rank in the small model, and for 16 in the large ones.
+SMALL, LARGE = {"lora_rank": 32, "lora_alpha": 64.0}, {"lora_rank": 16, "lora_alpha": 32.0}
 
 
 class Recipe(NamedTuple):
-    corpora: tuple[str, ...]
     download: str  # the encoder's size
-    adapted_on: tuple[str, ...] = ()  # the corpora of a second stage, which trains LoRA adapters
+    adapters: dict[str, float]
+    frozen_on: tuple[str, ...]  # the corpora of the ranker's training over a frozen encoder
+    top_layers_on: tuple[str, ...] = ()  # and then of adapters in the top layers
+    stages: tuple[Stage, ...] = ()  # and then every layer's, as far as the bundled model has come
 
 
-# OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
-MIXTURE = ("gum", "gum", "litbank", "gap")
 RECIPES = {
-    "bert-large": Recipe(("gum",), "1.3 GB"),
-    "accurate": Recipe(MIXTURE, "1.4 GB", ("gum",) * 4 + ("litbank",) * 2 + ("gap",)),
-    "fast": Recipe(MIXTURE, "330 MB"),
+    "bert-large": Recipe("1.3 GB", LARGE, ("gum",)),
+    "accurate": Recipe("1.4 GB", LARGE, MIXTURE, ("gum",) * 4 + ("litbank",) * 2 + ("gap",)),
+    "fast": Recipe("330 MB", SMALL, MIXTURE),
 }
 
 
-def prepared(corpus: str, corpora: Path, work: Path) -> Path:
-    """The folder of a corpus's parsed splits."""
-    out = work / corpus
-    builder, options = {
-        "gum": (gum, ["--singletons"]),
-        "gap": (gap, []),
-        "litbank": (litbank, ["--folds", str(corpora / "litbank-folds")]),
-    }[corpus]
-    if not (out / "train.jsonl").exists():
-        builder.main([str(corpora / corpus), "--out", str(out), *options])
-    return out
-
-
-def export_with_bias(run: Path, out: Path, card: Mapping[str, str]) -> None:
-    export(run, out, card)
-    settings = ModelSettings.read(out)
-    replace(settings, config=settings.config.updated({"link_bias": LINK_BIAS}, out)).write(out)
-
-
-def main(argv: Sequence[str] | None = None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=RECIPES)
     parser.add_argument("--corpora", type=Path, default=Path("corpora"))
@@ -74,47 +66,98 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument(
         "--adapt",
         action=argparse.BooleanOptionalAction,
-        help="add LoRA in a second stage (default: if the bundled model has it)",
+        help="adapt the encoder with LoRA (default: as far as the bundled model's is)",
     )
+    parser.add_argument(
+        "--further",
+        type=int,
+        metavar="STAGES",
+        help="start from the bundled model, and train up to this many more stages",
+    )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
     args = parser.parse_args(argv)
-    recipe, run, out = RECIPES[args.name], args.work / args.name, args.out or BUNDLED / args.name
-    if args.adapt and not recipe.adapted_on:
-        parser.error(f"{args.name} has no second stage")
+    recipe, corpora = RECIPES[args.name], Corpora(args.corpora, args.work)
+    if args.adapt and not (recipe.top_layers_on or recipe.stages):
+        parser.error(f"{args.name} has a frozen encoder; to adapt it, use --further")
+    if args.adapt is False:
+        recipe = recipe._replace(top_layers_on=(), stages=())
+    out, stages = args.out or BUNDLED / args.name, list(enumerate(recipe.stages, 1))
+    if args.further is not None:
+        stages = [(len(stages) + 1 + more, FURTHER) for more in range(args.further)]
+        # A copy, since better weights replace the bundled ones as soon as a stage has them.
+        if not (best := args.work / f"{args.name}-start").exists():
+            shutil.copytree(BUNDLED / args.name, best)
+    elif (first := _first_stages(args.name, recipe, corpora)) is None:
+        return 1
+    else:
+        best = first
 
-    dev = prepared("gum", args.corpora, args.work) / "dev.jsonl"
+    used = [*recipe.frozen_on, *(name for stage in recipe.stages for name in stage.mixture)]
+    highest, idle = 0.0, 0
+    for number, stage in stages:
+        run = args.work / f"{args.name}-stage-{number}"
+        stage = stage._replace(changes=recipe.adapters | dict(stage.changes))
+        unscored = args.further is not None and not highest
+        mean = run_stage(stage, number, best, run, corpora, score_start=unscored)
+        if mean > highest or args.further is None:
+            best, highest, idle = run, mean, 0
+            used += stage.mixture
+            export(best, out, _card(recipe, used))
+        elif (idle := idle + 1) == PATIENCE:
+            break
+    export(best, out, _card(recipe, used))
+    _finish(out, corpora)
+    return 0
 
-    def train(start: Sequence[object], corpora: Sequence[str], run: Path) -> int:
-        files = [prepared(corpus, args.corpora, args.work) / "train.jsonl" for corpus in corpora]
-        words = [*start, "--train", *files, "--dev", dev, "--out", run, "--resume"]
-        return command(list(map(str, words)))
 
-    if status := train(["train", CONFIGS / f"{args.name}.toml"], recipe.corpora, run):
-        return status
-    first_stage = ModelSettings.read(run).config.train
-    if recipe.adapted_on and args.adapt is not False:
-        export_with_bias(run, frozen := args.work / f"{args.name}-frozen", {})
-        changes = tomllib.loads((CONFIGS / f"{args.name}-adapted.toml").read_text("utf-8"))
-        options = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
-        run = args.work / f"{args.name}-adapted"
-        if status := train(["finetune", "--model", frozen, *options], recipe.adapted_on, run):
-            return status
-    card = {
+def _first_stages(name: str, recipe: Recipe, corpora: Corpora) -> Path | None:
+    """The run that every layer's adapting starts from; None if a command failed."""
+
+    def train(start: Sequence[object], names: Sequence[str], run: Path) -> Path | None:
+        data = ["--train", *map(corpora.file, names), "--dev", corpora.file("gum", "dev")]
+        return None if command(list(map(str, [*start, *data, "--out", run, "--resume"]))) else run
+
+    run = train(["train", CONFIGS / f"{name}.toml"], recipe.frozen_on, corpora.work / name)
+    if run is None or not recipe.top_layers_on:
+        return run
+    changes = changes_in(f"{name}-adapted").items()
+    start = ["finetune", "--model", run, *(f"--set={k}={json.dumps(v)}" for k, v in changes)]
+    return train(start, recipe.top_layers_on, corpora.work / f"{name}-adapted")
+
+
+def _card(recipe: Recipe, corpora: Iterable[str]) -> dict[str, str]:
+    return {
         "download": f"{recipe.download}, on first use",
-        "data": ", ".join(TITLES[corpus] for corpus in dict.fromkeys(recipe.corpora)),
+        "data": ", ".join(CORPORA[name].title for name in dict.fromkeys(corpora)),
         "licence": "CC BY-SA 4.0",
     }
-    export_with_bias(run, out, card)
-    # `coref finetune` starts from a model's training settings, and leaves the encoder as it is.
-    settings = ModelSettings.read(out)
-    replace(settings, config=replace(settings.config, train=first_stage)).write(out)
-    confidence.main([str(dev), "--model", str(out), "--write", "--plot", str(run / "plot.png")])
 
-    gold = list(read_documents([dev]))
-    report = score_documents(gold, [result.document for result in coref.load(out).pipe(gold)])
-    card["scores"] = f"CoNLL F1 {report.conll:.1f} on OntoGUM dev"
-    replace(ModelSettings.read(out), card=card).write(out)
-    print(card["scores"])
-    return 0
+
+def _finish(folder: Path, corpora: Corpora) -> None:
+    """Choose the decoding settings, calibrate, and put the dev score on the card."""
+    settings = ModelSettings.read(folder)
+    # `coref finetune` starts from a model's training settings, which should suit a few documents.
+    tuning = TrainConfig(task_learning_rate=3.5e-4, mention_loss_coef=1.0)
+    config = replace(settings.config, train=tuning).updated({"grammar_rules": True}, folder)
+    replace(settings, config=config).write(folder)
+    tune_decoding(folder, corpora)
+    dev = [corpora.file("gum", "dev")]
+    if "litbank" in config.model.schemes:
+        dev += ["--also", corpora.file("litbank", "dev")]
+    if (masc := corpora.sources / "masc" / "dev.jsonl").exists():
+        dev += [masc] if len(dev) > 1 else ["--also", masc]
+    plot = ["--plot", corpora.work / f"{folder.name}-reliability.png"]
+    confidence.main(list(map(str, [*dev, "--model", folder, "--write", *plot])))
+
+    gold = corpora.read("gum", "dev")
+    report = score_documents(gold, [result.document for result in coref.load(folder).pipe(gold)])
+    settings = ModelSettings.read(folder)
+    print(scores := f"CoNLL F1 {report.conll:.1f} on OntoGUM dev")
+    replace(settings, card={**settings.card, "scores": scores}).write(folder)
 
 
 if __name__ == "__main__":

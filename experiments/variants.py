@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from coref.analysis.comparison import compare, summarise
 from coref.document import Document
 from coref.io.writing import write_text
 from coref.model.checkpoint import load_network
@@ -14,7 +15,6 @@ from coref.settings.model_folder import ModelSettings
 from coref.training.loop import train
 from coref.training.processes import join_processes
 from coref.training.validation import validate
-from evaluation.compare import compare, summarise
 
 SCORES_FILE = "dev-scores.json"
 
@@ -33,7 +33,7 @@ def run_once(config: Config, splits: Sequence[Sequence[Document]], folder: Path)
         network = load_network(folder, settings).to(processes.device)
         network.encoder.fix(config.predict.precision)
         encode = FeatureCache(network.encoder)
-        report = validate(network, splits[1], config.predict, encode, processes).report
+        report = validate(network, splits[1], config, encode, processes).report
     write_text(folder / SCORES_FILE, json.dumps(report.to_json(per_document=True)))
     return report
 

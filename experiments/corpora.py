@@ -1,0 +1,45 @@
+"""The corpora that train the bundled models, each built and parsed when it is first asked for."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from coref.document import Document
+from coref.formats import read_documents
+
+
+class Corpus(NamedTuple):
+    title: str  # on a model's card
+    source: str  # its folder among the corpora
+    options: tuple[str, ...] = ()
+
+
+# By the name of its builder in data_prep.
+CORPORA = {
+    "gum": Corpus("OntoGUM train", "gum", ("--singletons",)),
+    "litbank": Corpus("LitBank fold 0 train", "litbank", ("--folds", "{corpora}/litbank-folds")),
+    "gap": Corpus("GAP development", "gap"),
+    "craft": Corpus("CRAFT train", "craft"),
+    "winogrande": Corpus("WinoGrande train", "winogrande"),
+    "constructions": Corpus("generated constructions", "prose"),
+    "repeated_names": Corpus("pronouns made from repeated names", "prose"),
+    "doubtful": Corpus("model-labelled doubtful cases", "prose"),
+}
+
+
+@dataclass(frozen=True)
+class Corpora:
+    sources: Path
+    work: Path
+
+    def file(self, name: str, split: str = "train") -> Path:
+        out, corpus = self.work / name, CORPORA[name]
+        if not (out / "train.jsonl").exists():
+            options = [option.format(corpora=self.sources) for option in corpus.options]
+            builder = import_module(f"data_prep.{name}")
+            builder.main([str(self.sources / corpus.source), "--out", str(out), *options])
+        return out / f"{split}.jsonl"
+
+    def read(self, name: str, split: str = "train") -> list[Document]:
+        return list(read_documents([self.file(name, split)]))
