@@ -10,8 +10,8 @@ from coref.cli.main import COMMANDS
 
 PACKAGE = Path(__file__).parent.parent / "coref"
 # A part imports only from itself and from earlier ones.
-PARTS = """errors document io settings scoring formats text model result linking rewriting entities
-views resolver output training component batch server gap cli __init__ __main__"""
+PARTS = """errors document io settings scoring formats text analysis model result linking rewriting
+entities views resolver output training component batch server gap cli __init__ __main__"""
 # The result's methods call on later stages, so they alone may defer an import to break the order.
 DEFERS = "coref.result.resolution"
 MODULES = {

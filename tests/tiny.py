@@ -80,6 +80,19 @@ def write_encoder(folder):
     return folder
 
 
+def byte_level_tokenizer():
+    """RoBERTa's kind of vocabulary, learnt from the stories, in which spaces are part of pieces."""
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import RobertaTokenizer
+
+    learner = ByteLevelBPETokenizer()
+    control = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    texts = [record(story)["text"] for story in STORIES]
+    learner.train_from_iterator(texts, 400, special_tokens=control, show_progress=False)
+    model = json.loads(learner.to_str())["model"]
+    return RobertaTokenizer(vocab=model["vocab"], merges=[tuple(m) for m in model["merges"]])
+
+
 def write_config(path, encoder, **changes):
     settings = SETTINGS | {"encoder": str(encoder)} | changes
     path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))

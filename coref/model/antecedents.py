@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from coref.model.dropout import Dropout
+from coref.model.pairs import PairFeatures
 from coref.model.spans import Mentions
 from coref.settings.config import ModelConfig
 
@@ -53,9 +54,10 @@ class AntecedentScorer(nn.Module):
         self.hidden = nn.Linear(sum(self._parts), config.ffnn_size)
         self.output = nn.Linear(config.ffnn_size, 1)
         self.gate = nn.Linear(2 * span_width, span_width) if config.coref_depth > 1 else None
+        self.pairs = PairFeatures(size, config.ffnn_size) if config.pair_features else None
         self.dropout = Dropout(config.dropout_rate)
 
-    def forward(self, mentions: Mentions, genre: int) -> AntecedentScores:
+    def forward(self, mentions: Mentions, genre: int, given: bool = False) -> AntecedentScores:
         distances = mentions.ranks[:, None] - mentions.ranks  # [kept, kept]
         buckets = torch.bucketize(distances, distances.new_tensor(DISTANCE_EDGES), right=True)
         matches = _match_codes(mentions.match_keys) if self.match is not None else None
@@ -76,6 +78,8 @@ class AntecedentScorer(nn.Module):
             parts.append(
                 self.word_gap(torch.bucketize(gaps, gaps.new_tensor(GAP_EDGES), right=True))
             )
+        if self.pairs is not None:
+            parts.append(self.pairs(mentions, candidates, given))
         features = self.dropout(torch.cat(parts, dim=2))  # φ: [kept, antecedents, features]
 
         def scored(vectors: Tensor) -> Tensor:
@@ -92,7 +96,7 @@ class AntecedentScorer(nn.Module):
         """s_c for every pair, [kept, kept]."""
         vectors = mentions.vectors
         scores = (self.dropout(self.bilinear(vectors)) @ self.dropout(vectors).T).float()
-        scores = scores + mentions.scores[:, None] + mentions.scores
+        scores = scores + mentions.link_scores[:, :1] + mentions.link_scores[:, 1]
         scores = (
             scores + _lookup(self.prior(self.dropout(self.prior_embedding.weight)), buckets)[..., 0]
         )
@@ -103,6 +107,8 @@ class AntecedentScorer(nn.Module):
     def _fine(self, vectors: Tensor, candidates: Tensor, features: Tensor) -> Tensor:
         """The FFNN's score, [kept, antecedents]. Only g_i∘g_j and φ cost work for each pair."""
         own, other, product, rest = self.hidden.weight.split(self._parts, dim=1)
+        if self.pairs is not None:
+            rest = torch.cat([rest, self.pairs.project.weight], dim=1)
         as_anaphor = functional.linear(vectors, own, self.hidden.bias)  # [kept, hidden]
         as_antecedent = vectors @ other.T
         rows = max(1, BLOCK_VALUES // max(1, candidates.shape[1] * vectors.shape[1]))

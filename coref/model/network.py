@@ -23,30 +23,41 @@ class Network(nn.Module):
     its states can be batched across documents or read from a cache.
     """
 
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig, encoder: Encoder | None = None) -> None:
+        """``encoder`` is one that is already fixed, with its trained weights in it."""
         super().__init__()
         self.config = config
-        self.encoder = Encoder(config)
+        self.encoder = encoder or Encoder(config)
         self.tokens = TokenEmbedder(len(self.encoder.layers), self.encoder.width, config)
         self.spans = SpanScorer(self.tokens.width, config)
         self.antecedents = AntecedentScorer(self.spans.width, config)
         for stage in (self.tokens, self.spans, self.antecedents):
             stage.apply(self._initialise)
+        # These start with no effect, so that every scheme trains one ranker, and so that a
+        # trained model can take on the others.
+        pairs = self.antecedents.pairs
+        for addition in (self.tokens.scheme, self.spans.link, pairs and pairs.project):
+            if addition is not None:
+                nn.init.zeros_(addition.weight)
         # Noted now, because fixing the encoder for prediction clears requires_grad.
         self.trained_names = [name for name, p in self.named_parameters() if p.requires_grad]
 
     def input_builder(self, document: Document) -> InputBuilder:
         return InputBuilder(document, self.config, self.encoder.device)
 
-    def mentions(self, inputs: Inputs, states: Sequence[Tensor]) -> tuple[Mentions, Tensor]:
+    def mentions(
+        self, inputs: Inputs, states: Sequence[Tensor], required: Tensor | None = None
+    ) -> tuple[Mentions, Tensor]:
         """The kept spans, and every candidate's mention score, [spans]."""
         joined = torch.cat(list(states)).to(self.encoder.device)
-        return self.spans(self.tokens(joined, inputs), inputs)
+        return self.spans(self.tokens(joined, inputs), inputs, required)
 
-    def forward(self, inputs: Inputs, states: Sequence[Tensor]) -> tuple[AntecedentScores, Tensor]:
+    def forward(
+        self, inputs: Inputs, states: Sequence[Tensor], required: Tensor | None = None
+    ) -> tuple[AntecedentScores, Tensor]:
         """The kept spans' antecedent scores, and every candidate's mention score, [spans]."""
-        mentions, candidate_scores = self.mentions(inputs, states)
-        return self.antecedents(mentions, inputs.genre), candidate_scores
+        mentions, candidate_scores = self.mentions(inputs, states, required)
+        return self.antecedents(mentions, inputs.genre, inputs.given), candidate_scores
 
     def trained_weights(self) -> dict[str, Tensor]:
         parameters = dict(self.named_parameters())

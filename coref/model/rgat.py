@@ -5,6 +5,8 @@ U_ir  = agg{b_j : j in N(i, r)} W1_r
 a_irs = softmax_s(tanh(U_is W2_r) · w_r)
 v_ir  = unit(b_i + (Σ_s a_irs U_is) M_r)
 v_i   = combine(v_i0, v_i1, v_i2)
+
+With ``rgat_labels``, each edge's dependency label scales and shifts its b_j before ``agg``.
 """
 
 from __future__ import annotations
@@ -13,9 +15,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from coref.model.inputs.graph import RELATIONS
+from coref.model.inputs.graph import LABEL_CODES, RELATIONS
 from coref.model.inputs.neighbours import Graph
 from coref.settings.config import ModelConfig
+
+# Adam moves a weight by about its rate a step, too little for a gain that starts at 1.
+LABEL_PACE = 10.0
 
 
 class RGAT(nn.Module):
@@ -35,14 +40,23 @@ class RGAT(nn.Module):
         self.attention = weights(RELATIONS, m, n)  # W2
         self.query = weights(RELATIONS, n)  # w
         self.output = weights(RELATIONS, m, d)  # M
+        self.labels = None
+        if config.rgat_labels:
+            codes = RELATIONS * (len(LABEL_CODES) + 1)
+            self.labels = nn.Parameter(torch.zeros(codes, 2 * self.message.shape[1]))
 
     def forward(self, nodes: Tensor, graph: Graph) -> Tensor:
         """Map ``nodes``, [nodes, input width], to the receivers' vectors, [words, width]."""
         config = self.config
         base = nodes @ self.base  # [nodes, d]
         sent = base if config.rgat_messages == "base" else nodes
+        senders = graph.senders
+        if self.labels is not None and graph.labels is not None:
+            gains, shifts = (LABEL_PACE * self.labels).index_select(0, graph.labels).chunk(2, dim=1)
+            sent = torch.addcmul(shifts, sent.index_select(0, senders).float(), 1 + gains)
+            senders = torch.arange(len(senders), device=senders.device)
         pooled = functional.embedding_bag(
-            graph.senders, sent.float(), graph.offsets, mode=config.rgat_aggregate
+            senders, sent.float(), graph.offsets, mode=config.rgat_aggregate
         ).unflatten(0, (-1, RELATIONS))
         summaries = torch.einsum("ird,rdm->irm", pooled, self.message)  # U: [words, 3, m]
 

@@ -18,6 +18,8 @@ from coref.settings.config import ModelConfig
 
 # Smaller attention weights would underflow into subnormal numbers, which are very slow on a CPU.
 LEAST_LOG_WEIGHT = -30.0
+# With link_scores, a given span counts as this sure a mention, whatever it looks like.
+GIVEN_SCORE = 2.0
 
 
 class Mentions(NamedTuple):
@@ -30,6 +32,8 @@ class Mentions(NamedTuple):
     speakers: Tensor  # [kept]
     segments: Tensor  # [kept]
     match_keys: Tensor  # [kept, 3]
+    traits: Tensor  # [kept, 7]
+    link_scores: Tensor  # [kept, 2] what it adds to a link as the anaphor, and as the antecedent
 
     def select(self, indices: Tensor) -> Mentions:
         return Mentions(*(column.index_select(0, indices) for column in self))
@@ -61,9 +65,16 @@ class SpanScorer(nn.Module):
         )
         self.project = nn.Linear(sum(self._parts), config.span_size) if config.span_size else None
         self.width = config.span_size or sum(self._parts)
+        # Two outputs for found spans, and two for given ones.
+        self.link = nn.Linear(self.width, 4) if config.link_scores else None
 
-    def forward(self, tokens: Tensor, inputs: Inputs) -> tuple[Mentions, Tensor]:
-        """From [tokens, token width], the kept spans and every candidate's score, [spans]."""
+    def forward(
+        self, tokens: Tensor, inputs: Inputs, required: Tensor | None = None
+    ) -> tuple[Mentions, Tensor]:
+        """From [tokens, token width], the kept spans and every candidate's score, [spans].
+
+        Each row of ``required``, [rows, spans], marks spans of which training needs the best kept.
+        """
         config, words = self.config, inputs.spans
         bounds = torch.stack(
             [inputs.word_tokens[words[:, 0], 0], inputs.word_tokens[words[:, 1] - 1, 1]], dim=1
@@ -82,6 +93,8 @@ class SpanScorer(nn.Module):
         if not inputs.given:
             most = int(config.top_span_ratio * len(tokens)) + config.extra_top_spans
             kept = prune(words, scores, min(config.max_top_spans, most))
+        if required is not None:
+            kept = torch.cat([kept, best_among(required, scores)]).unique()
         parts = [
             tokens.index_select(0, bounds[kept, 0]),
             tokens.index_select(0, bounds[kept, 1] - 1),
@@ -94,16 +107,26 @@ class SpanScorer(nn.Module):
         if config.span_deviation:  # so that products of two spans cannot grow without bound
             vectors = config.span_deviation * functional.layer_norm(vectors, [self.width])
         first_words = words[kept, 0]
+        kept_scores = scores.index_select(0, kept)
         mentions = Mentions(
             spans=inputs.document_spans[kept],
             vectors=vectors,
-            scores=scores.index_select(0, kept),
+            scores=kept_scores,
             ranks=torch.arange(len(kept), device=kept.device),
             speakers=inputs.speakers[first_words],
             segments=inputs.segments[first_words],
             match_keys=inputs.match_keys[kept],
+            traits=inputs.traits[kept],
+            link_scores=self._link_scores(vectors, kept_scores[:, None], inputs.given),
         )
         return mentions, scores
+
+    def _link_scores(self, vectors: Tensor, scores: Tensor, given: bool) -> Tensor:
+        """With ``link_scores``, the links' loss leaves s_m to say only what is a mention."""
+        if self.link is None:
+            return scores.expand(-1, 2)
+        found, known = self.link(vectors).float().chunk(2, dim=1)
+        return known + GIVEN_SCORE if given else found + scores.detach()
 
     def _mention_scores(
         self, tokens: Tensor, salience: Tensor, bounds: Tensor, features: Tensor
@@ -119,6 +142,11 @@ class SpanScorer(nn.Module):
         hidden += (tokens @ last.T).index_select(0, bounds[:, 1] - 1)
         hidden += functional.linear(features, rest, self.hidden.bias)
         return self.output(self.dropout(hidden.relu_())).float().squeeze(1)
+
+
+def best_among(options: Tensor, scores: Tensor) -> Tensor:
+    """The best-scoring span that each row of ``options``, [rows, spans], marks: [rows]."""
+    return scores.detach().masked_fill(~options, -torch.inf).argmax(dim=1)
 
 
 def _attended(values: Tensor, salience: Tensor, bounds: Tensor) -> Tensor:

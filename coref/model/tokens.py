@@ -60,6 +60,8 @@ class TokenEmbedder(nn.Module):
             nn.Linear(2 * width, width) if config.segmentation == "overlap" else None
         )
         self.rgat = RGAT(width, config) if config.rgat else None
+        above = range(config.rgat_layers - 1)
+        self.upper_rgat = nn.ModuleList(RGAT(self.rgat.width, config) for _ in above if self.rgat)
         width += self.rgat.width if self.rgat else 0
         self.project = nn.Linear(width, config.token_size) if config.token_size else None
         self.width = config.token_size or width
@@ -85,6 +87,8 @@ class TokenEmbedder(nn.Module):
         if self.rgat is not None:
             nodes = pieces.index_select(0, inputs.word_pieces[:, 0])  # [words, encoder width]
             syntax = self.rgat(nodes, inputs.graph) * self.config.rgat_gain
+            for layer in self.upper_rgat:
+                syntax = syntax + layer(syntax, inputs.graph) * self.config.rgat_gain
             if self.config.span_unit == "piece":  # control pieces belong to no word and get zeros
                 spread = syntax.new_zeros(len(pieces), syntax.shape[1])
                 syntax = spread.index_copy(0, members, syntax.index_select(0, owners))

@@ -1,4 +1,4 @@
-"""Validated settings. docs/training.md describes each key."""
+"""Validated settings. docs/settings.md describes each key."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ class ModelConfig:
     max_segment_len: int = within(384, 8)
     max_training_sentences: int = within(3, 1)
     segmentation: Literal["independent", "overlap"] = "independent"
+    natural_spacing: bool = False
 
     rgat: bool = False
     rgat_size: int = within(256, 1)
@@ -46,6 +47,8 @@ class ModelConfig:
     rgat_symmetric: bool = False
     rgat_unit: bool = True
     rgat_gain: float = 1.0
+    rgat_labels: bool = False
+    rgat_layers: int = within(1, 1)
 
     span_unit: Literal["piece", "word"] = "piece"
     token_size: int = 0
@@ -69,10 +72,12 @@ class ModelConfig:
     match_features: bool = False
     word_distances: bool = False
     syntax_features: bool = False
+    pair_features: bool = False
+    link_scores: bool = False
 
     @property
     def needs_syntax(self) -> bool:
-        return self.rgat or self.syntax_features
+        return self.rgat or self.syntax_features or self.pair_features
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,9 @@ class TrainConfig:
     num_epochs: int = within(20, 1)
     max_steps: int = 0
     documents_per_step: int = 0
+    words_per_step: int = 0
+    corpus_weights: tuple[float, ...] = ()
+    crop_segments: int = 0
     bert_learning_rate: float = 1e-5
     task_learning_rate: float = 2e-4
     adam_weight_decay: float = 0.01
@@ -90,11 +98,16 @@ class TrainConfig:
     warmup_ratio: float = within(0.1, 0, 1)
     max_grad_norm: float = 1.0
     mention_loss_coef: float = 0.0
+    partial_loss_coef: float = 1.0
+    given_share: float = within(0.0, 0, 1)
+    gap_all_spans: bool = False
     norm_penalty: float = 0.0
     average_decay: float = within(0.0, 0, 0.99999)
-    mixed_precision: Literal["off", "bfloat16", "float16"] = "off"
+    mixed_precision: Literal["off", "auto", "bfloat16", "float16"] = "off"
     gradient_checkpointing: bool = False
     cache_lower_layers: bool = False
+    packed_layers: bool = False
+    layer_dropout_rate: float = within(0.0, 0, 0.99)
     eval_frequency: int = 0
     checkpoint_frequency: int = within(1000, 1)
 
@@ -106,10 +119,13 @@ class PredictConfig:
     precision: Precision = "float32"
     singletons: bool = False
     link_bias: float = within(0.0, -100, 100)
+    scheme_link_biases: tuple[float, ...] = within((), -100, 100)
+    singleton_cut: float = within(0.0, -100, 100)
     window_words: int = within(6000, 1)
     carried_spans: int = 200
     carried_mentions: int = 300
     speaker_rules: bool = False
+    grammar_rules: bool = False
     rewrite_threshold: float = within(0.5, 0, 1)
 
 
@@ -132,7 +148,11 @@ class Config:
                 close = difflib.get_close_matches(key, list(known), n=1)
                 hint = f"; did you mean {close[0]!r}?" if close else ""
                 raise InputError(f"unknown setting {key!r}{hint}", origin, line_of(key, text))
-        merged = known | dict(values)
+        # A revision belongs to its repository, so another name does not keep it.
+        moved = [
+            key for key in ("encoder", "tokenizer") if values.get(key, known[key]) != known[key]
+        ]
+        merged = known | {f"{key}_revision": "main" for key in moved} | dict(values)
         return Config(
             build(ModelConfig, merged, origin, text),
             build(TrainConfig, merged, origin, text),

@@ -34,10 +34,14 @@ def prepare(
 ) -> list[Document]:
     """Labelled documents with predicted trees, tokenised as they would be without their labels."""
     prepared = []
-    for document in tqdm(require_labels(documents), desc="parsing", unit="doc", disable=quiet):
+    for document in tqdm(
+        require_labels(documents), desc="parsing", unit="doc", disable=quiet or None
+    ):
         parsed = document.unlabelled()
         parsed = next(parser.parse([parsed])) if config.needs_syntax else parser.tokenise(parsed)
-        prepared.append(replace(parsed, char_clusters=document.char_clusters))
+        prepared.append(
+            replace(parsed, char_clusters=document.char_clusters, partial=document.partial)
+        )
     if not quiet:
         _warn_of_unusable_spans(prepared, config.max_span_width)
     return prepared
@@ -77,4 +81,5 @@ def content_hash(documents: Iterable[Document]) -> str:
     for d in documents:
         parts = (d.text, d.word_chars, d.sentences, d.turns, d.genre, d.scheme, d.syntax)
         digest.update(ascii((*parts, d.char_clusters, d.char_mentions)).encode())
+        digest.update(b"partial" * d.partial)
     return digest.hexdigest()

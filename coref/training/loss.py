@@ -10,6 +10,7 @@ from coref.document import Clusters
 from coref.model.antecedents import AntecedentScores
 
 NEGLIGIBLE_GRADIENT = 1e-12
+LEAST_CHANCE = 1e-9
 
 
 def ignore_negligible_gradients(scores: Tensor) -> None:
@@ -50,3 +51,44 @@ def mention_loss(scores: Tensor, spans: Tensor, clusters: Clusters) -> Tensor:
 def norm_penalty(parameters: Iterable[Tensor]) -> Tensor:
     """Σ‖θ‖₂ over tensors, unsquared as in the RGAT authors' code; not weight decay."""
     return torch.stack([parameter.norm() for parameter in parameters]).sum()
+
+
+def partial_loss(ranked: AntecedentScores, spans: Tensor, numbers: Tensor) -> Tensor:
+    """The loss where only ``spans``, [labelled, 2], have known cluster ``numbers``, [labelled].
+
+    Each is ranked among the labelled alone. A pronoun may rightly reach its name by way of an
+    unlabelled span, so each pair is also judged on its chance of ending in one cluster.
+    """
+    ids = ((ranked.spans[:, None] == spans).all(dim=2) * (numbers + 1)).amax(dim=1)
+    rows = ids.nonzero()[:, 0]
+    if len(rows) < 2:
+        return 0 * ranked.scores[:, 0].sum()
+    scores, theirs = ranked.scores.index_select(0, rows), ids[ranked.candidates[rows]]
+    same = ids[rows, None] == ids[rows]
+    first = ~same.tril(-1).any(dim=1, keepdim=True)
+    gold = torch.cat([first, theirs == ids[rows, None]], dim=1) & ~scores.isneginf()
+    known = functional.pad(theirs > 0, (1, 0), value=True)
+    reachable = gold.any(dim=1)  # or the coarse scores kept no right antecedent
+    totals = [scores.masked_fill(~m, -torch.inf)[reachable].logsumexp(1) for m in (known, gold)]
+
+    together = together_probabilities(ranked, rows).clamp(LEAST_CHANCE, 1 - LEAST_CHANCE)
+    pairs = -torch.where(same, together, 1 - together).log().tril(-1)
+    earlier = torch.arange(len(rows), device=rows.device).clamp(min=1)
+    return (totals[0] - totals[1]).sum() + (pairs.sum(dim=1) / earlier.sqrt()).sum().float()
+
+
+def together_probabilities(ranked: AntecedentScores, rows: Tensor) -> Tensor:
+    """The chance that two of these kept spans share a cluster, if each span draws its link.
+
+    With P the links' probabilities, U = (I - P)⁻¹ is the chance that one span's links lead to
+    another. Two spans share a cluster when their paths first meet somewhere, so the result is
+    U diag(d) Uᵀ, where d is fixed by each span's sharing a cluster with itself.
+    """
+    chances = ranked.scores.double().softmax(dim=1)[:, 1:]
+    identity = torch.eye(len(chances), dtype=chances.dtype, device=chances.device)
+    links = torch.zeros_like(identity).scatter_add(1, ranked.candidates, chances)
+    leads = torch.linalg.solve_triangular(identity - links, identity, upper=False)
+    meets = torch.linalg.solve_triangular(leads**2, identity.sum(1, keepdim=True), upper=False)
+    chosen = leads.index_select(0, rows)
+    together: Tensor = (chosen * meets.T) @ chosen.T
+    return together

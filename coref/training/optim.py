@@ -31,6 +31,7 @@ class Optimisers:
             self._optimisers["encoder"] = torch.optim.AdamW(groups, eps=config.adam_eps, fused=True)
         scaled = config.mixed_precision == "float16"
         self.scaler = torch.amp.GradScaler(task[0].device.type, enabled=scaled)
+        self.overflows = 0  # steps in a row that float16 had to skip
         self._average = {}
         if config.average_decay:
             self._average = {name: weight.detach().clone() for name, weight in weights.items()}
@@ -59,7 +60,9 @@ class Optimisers:
                 torch.nn.utils.clip_grad_norm_(self._groups[name], self._config.max_grad_norm)
             self.scaler.step(optimiser)
             optimiser.zero_grad(set_to_none=False)
+        scale = self.scaler.get_scale()
         self.scaler.update()
+        self.overflows = self.overflows + 1 if self.scaler.get_scale() < scale else 0
         decay = min(self._config.average_decay, (1 + step) / (10 + step))
         for name, average in self._average.items():
             average.lerp_(self._weights[name].detach(), 1 - decay)

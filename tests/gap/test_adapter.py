@@ -20,7 +20,7 @@ def test_pairs_are_the_document_scorers_own_scores_in_text_order(resolver, rows_
 
 def test_clusters_mode_is_not_shown_the_names(resolver, rows_file, monkeypatch):
     shown, pipe = [], resolver.pipe
-    monkeypatch.setattr(resolver, "pipe", lambda texts: shown.extend(texts) or pipe(shown))
+    monkeypatch.setattr(resolver, "pipe", lambda texts, markup: shown.extend(texts) or pipe(shown))
     assert len(list(answer_clusters(resolver, read_examples([rows_file])[:2]))) == 2
     assert [(d.char_mentions, d.char_clusters) for d in shown] == [(None, None)] * 2
 

@@ -13,8 +13,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import coref
 from coref.cli.main import main
+from coref.document import Document, Span
 from coref.io import tensors
+from coref.model.checkpoint import load_network
+from coref.model.given import rank_given
 from coref.settings.config import TrainConfig
+from coref.settings.model_folder import ModelSettings
 from coref.training.optim import Optimisers
 from tests import tiny
 
@@ -30,6 +34,15 @@ NOISY = [
     "max_steps=8",
 ]
 TOP_LAYER = ["encoder_training=lora", "lora_top_layers=1", "cache_lower_layers=true"]
+PACKED = [
+    "encoder_training=lora",
+    "packed_layers=true",
+    "precision=auto",
+    "layer_dropout_rate=0.1",
+    "words_per_step=15",
+    "given_share=0.5",
+    *(f"{key}=true" for key in ("natural_spacing", "pair_features", "link_scores", "rgat_labels")),
+]
 
 
 @pytest.fixture
@@ -74,6 +87,7 @@ def test_the_run_folder_records_the_run_and_keeps_the_best_model(tiny_model, tin
         ["encoder_training=lora", "lora_top_layers=1", "gradient_checkpointing=true"],
         [*TOP_LAYER, "mixed_precision=bfloat16"],
         [*TOP_LAYER, "precision=auto"],
+        PACKED,
         ["encoder_training=lora", "segmentation=overlap", "max_segment_len=16", "norm_penalty=0.1"],
         ["encoder_training=full", "mixed_precision=bfloat16", "span_unit=piece"],
         ["encoder_training=full", "mixed_precision=float16", "rgat=false"],
@@ -85,10 +99,36 @@ def test_each_way_of_training_moves_the_encoder_and_reloads(command, tmp_path, s
     assert main(command(tmp_path, *settings, *steps)) == 0
     state = load_file(tmp_path / "checkpoint.safetensors")
     assert any(state[key].any() for key in state if key.startswith("encoder/") and "exp_avg" in key)
-    assert coref.load(tmp_path)("Otto sold his piano.").text == "Otto sold his piano."
+    network = load_network(tmp_path, ModelSettings.read(tmp_path))
+    reloaded = network.trained_weights()
+    assert any(name.startswith("encoder.") for name in reloaded)
+    assert all(torch.equal(weight, state[f"weight/{name}"]) for name, weight in reloaded.items())
+    loss = [point.value for point in curve(tmp_path, "train/loss")]
+    assert sum(loss[-3:]) < sum(loss[:3])
+    # Loaded for prediction, with its adapters merged, it ranks as the trained network does.
+    text, mentions = "Otto sold his piano.", (Span(0, 4), Span(10, 13), Span(10, 19))
+    resolver = coref.load(tmp_path, precision="float32")
+    [(document, ranked)] = resolver.rank_mentions([Document("d", text, char_mentions=mentions)])
+    [expected] = rank_given(network, [document], network.encoder)
+    torch.testing.assert_close(ranked.scores, expected.scores, atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("changes", [[], [*TOP_LAYER, "precision=auto"]], ids=["full", "top"])
+def test_float16_that_always_overflows_is_an_error(command, tmp_path, capsys):
+    settings = ["mixed_precision=float16", "max_steps=5", "mention_loss_coef=1e30"]
+    assert main(command(tmp_path, *settings)) == 2
+    assert "float16 has overflowed in each of the last 5 steps" in capsys.readouterr().err
+    assert not (tmp_path / "weights.safetensors").exists()
+
+
+def test_a_log_gets_lines_and_no_progress_bars(command, tmp_path, capsys):
+    assert main(command(tmp_path, "max_steps=2", "max_segment_len=40")) == 0
+    log = capsys.readouterr().err
+    assert "step 2: dev CoNLL F1" in log and "\r" not in log
+
+
+@pytest.mark.parametrize(
+    "changes", [[], [*TOP_LAYER, "precision=auto"], PACKED], ids=["full", "top", "packed"]
+)
 def test_a_run_stopped_at_any_write_resumes_to_the_same_weights(
     command, tmp_path, monkeypatch, changes
 ):

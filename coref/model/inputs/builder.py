@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 
 from coref.document import Document, Span
-from coref.model.inputs.graph import Indices, Neighbours, local_heads, neighbours
+from coref.model.inputs.graph import Indices, Neighbours, edge_labels, local_heads, neighbours
 from coref.model.inputs.neighbours import Graph
 from coref.model.inputs.segments import Pieces, Segment
 from coref.model.inputs.span_features import candidate_spans, match_keys, span_syntax
+from coref.model.inputs.traits import span_traits
 from coref.settings.config import ModelConfig
 
 
@@ -34,9 +35,11 @@ class Inputs:
     graph: Graph | None
     spans: Tensor  # [spans, 2] words, in order of position
     document_spans: Tensor  # [spans, 2] the same, counted from the start of the document
+    heads: Tensor  # [spans] each one's head word in the document; unparsed, its first
     given: bool  # the spans are known mentions, and are not pruned
     syntax_codes: Tensor | None  # [spans, SYNTAX_SLOTS]
     match_keys: Tensor  # [spans, 3]
+    traits: Tensor  # [spans, 7] span_traits and the sentence; no columns without pair_features
     genre: int
     scheme: int
 
@@ -74,8 +77,12 @@ class InputBuilder:
             document_spans = self._given[(starts >= words.start) & (starts < words.end)]
             spans = np.minimum(document_spans, words.end) - words.start  # one may run past the end
         heads, codes = spans[:, 0], None
-        if config.syntax_features and document.syntax:
+        traits = spans[:, :0]
+        if (config.syntax_features or config.pair_features) and document.syntax:
             heads, codes = span_syntax(document.syntax, words, spans)
+        if config.pair_features and document.syntax:
+            traits = span_traits(document.words, document.syntax, words, spans, heads)
+            traits = np.column_stack([traits, self._sentence_ids[document_spans[:, 0]]])
         sizes = [segment.words.end - segment.words.start for segment in segments]
         return Inputs(
             words=words,
@@ -86,17 +93,19 @@ class InputBuilder:
             word_tokens=self._tensor(word_tokens),
             speakers=self._tensor(self._speakers[here]),
             segments=self._tensor(np.repeat([segment.index for segment in segments], sizes)),
-            graph=self._graph(segments),
+            graph=self._graph(segments, words),
             spans=self._tensor(spans),
             document_spans=self._tensor(document_spans),
+            heads=self._tensor(heads + words.start),
             given=self._given is not None,
             syntax_codes=None if codes is None else self._tensor(codes),
             match_keys=self._tensor(match_keys(document.words[here], spans, heads)),
+            traits=self._tensor(traits),
             genre=_index(config.genres, document.genre),
             scheme=_index(config.schemes, document.scheme),
         )
 
-    def _graph(self, segments: Sequence[Segment]) -> Graph | None:
+    def _graph(self, segments: Sequence[Segment], words: Span) -> Graph | None:
         """One graph for each segment, side by side with no edge between them."""
         config, syntax = self._config, self._document.syntax
         if not (config.rgat and syntax):
@@ -107,7 +116,11 @@ class InputBuilder:
             part = neighbours(heads, config.rgat_samples, config.rgat_symmetric)
             senders.append(part.senders + segment.words.start - segments[0].words.start)
             sizes.append(part.sizes)
-        return Graph.of(Neighbours(np.concatenate(senders), np.concatenate(sizes)), self._device)
+        sets = Neighbours(np.concatenate(senders), np.concatenate(sizes))
+        graph = Graph.of(sets, self._device)
+        if not config.rgat_labels:
+            return graph
+        return graph._replace(labels=self._tensor(edge_labels(sets, syntax.labels[slice(*words)])))
 
     def _tensor(self, array: Indices) -> Tensor:
         return torch.as_tensor(array, dtype=torch.long, device=self._device)

@@ -13,6 +13,11 @@ Indices = NDArray[np.int64]
 
 SELF, FROM_HEAD, FROM_DEPENDENT = range(3)
 RELATIONS = 3
+# Universal Dependencies' labels for English. Code 0 is for any other, and for no edge.
+_LABELS = """acl acl:relcl advcl advmod amod appos aux case cc ccomp compound conj cop csubj det
+discourse expl fixed flat iobj mark nmod nmod:poss nsubj nsubj:pass nummod obj obl parataxis punct
+root vocative xcomp"""
+LABEL_CODES = {label: code for code, label in enumerate(_LABELS.split(), 1)}
 
 
 class Neighbours(NamedTuple):
@@ -69,6 +74,17 @@ def neighbours(heads: Indices, samples: int, symmetric: bool = False) -> Neighbo
     members = np.where((slot < size) & (size <= samples), slot, draws)  # [sets, samples]
     starts = (np.cumsum(sizes) - sizes)[:, None]
     return Neighbours(senders[starts + members].ravel(), np.full(len(sizes), samples))
+
+
+def edge_labels(sets: Neighbours, labels: Sequence[str]) -> Indices:
+    """Each edge's relation and dependency label as one code, [edges]. A loop has its word's."""
+    codes = np.array(
+        [LABEL_CODES.get(name) or LABEL_CODES.get(name.split(":")[0], 0) for name in labels]
+    )
+    receivers, relations = np.divmod(np.repeat(np.arange(len(sets.sizes)), sets.sizes), RELATIONS)
+    dependents = np.where(relations == FROM_HEAD, receivers, sets.senders)
+    real = (relations == SELF) | (sets.senders != receivers)
+    return RELATIONS * codes[dependents] * real + relations
 
 
 def depths(heads: Indices) -> Indices:

@@ -16,6 +16,7 @@ class Graph(NamedTuple):
     receivers: Tensor  # [words]
     senders: Tensor  # [edges], set after set
     offsets: Tensor  # [words * RELATIONS] where each set starts
+    labels: Tensor | None = None  # [edges]
 
     @classmethod
     def of(cls, neighbours: Neighbours, device: torch.device | None = None) -> Graph:

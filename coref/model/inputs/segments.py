@@ -7,6 +7,7 @@ from itertools import accumulate, chain
 from typing import Any
 
 from coref.document import Document, Span
+from coref.model.inputs.spacing import spacing
 from coref.text.spelling import plain_spelling
 
 Pieces = tuple[int, ...]
@@ -37,8 +38,12 @@ class Segment:
 class Segmenter:
     """Fills segments greedily, cutting at a sentence end or, failing that, a word end."""
 
-    def __init__(self, tokenizer: Any, length: int) -> None:
-        """``tokenizer`` is a transformers tokenizer; ``length`` counts control pieces too."""
+    def __init__(self, tokenizer: Any, length: int, natural: bool = False) -> None:
+        """``tokenizer`` is a transformers tokenizer; ``length`` counts control pieces too.
+
+        ``natural`` keeps the text's spaces and paragraphs; otherwise every word follows a space.
+        """
+        self._natural = natural
         self._backend = tokenizer.backend_tokenizer
         self._backend.no_truncation()
         self._backend.no_padding()
@@ -55,12 +60,13 @@ class Segmenter:
 
     def __call__(self, document: Document) -> Iterator[Segment]:
         sentence_ends = {sentence.end for sentence in document.sentences}
+        spaces = spacing(document) if self._natural else [(True, False)] * len(document.words)
         index = start = 0
         while start < len(document.words):
             words: list[Pieces] = []
             used = whole_sentences = 0
             for position in range(start, len(document.words)):
-                pieces = self._word_pieces(document.words[position])
+                pieces = self._word_pieces(document.words[position], *spaces[position])
                 used += len(pieces)
                 if used > self.room:
                     break
@@ -76,9 +82,9 @@ class Segmenter:
             )
             index, start = index + 1, start + len(words)
 
-    def _split(self, word: str) -> Pieces:
+    def _split(self, word: str, spaced: bool, ends_paragraph: bool) -> Pieces:
         # The space makes byte-level vocabularies treat it as the start of a word.
-        spelt = " " + plain_spelling(_ends(word, MOST_WORD_CHARS))
+        spelt = " " * spaced + plain_spelling(_ends(word, MOST_WORD_CHARS)) + "\n" * ends_paragraph
         ids = self._backend.encode(spelt, add_special_tokens=False).ids
         pieces = tuple(self._unknown if piece in self._control else piece for piece in ids)
         return _ends(pieces, min(MOST_WORD_PIECES, self.room)) or (self._unknown,)

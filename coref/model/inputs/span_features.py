@@ -35,9 +35,9 @@ def span_syntax(syntax: Syntax, words: Span, spans: Indices) -> tuple[Indices, I
     label of a dependent that the span cuts off on its left, and on its right.
     """
     heads = local_heads(syntax.heads, words)
-    tags = 1 + _hashes(syntax.tags[words.start : words.end]) % (SYNTAX_BUCKETS - 1)
+    tags = 1 + hashes(syntax.tags[words.start : words.end]) % (SYNTAX_BUCKETS - 1)
     names = syntax.labels[words.start : words.end]
-    labels = 1 + _hashes(names) % (SYNTAX_BUCKETS - 1)
+    labels = 1 + hashes(names) % (SYNTAX_BUCKETS - 1)
     count, (start, end) = len(heads), spans.T
     nodes, width = np.arange(count), end - start
     offsets = np.cumsum(width) - width
@@ -68,12 +68,12 @@ def match_keys(words: Sequence[str], spans: Indices, heads: Indices) -> Indices:
     spelt = [plain_spelling(word).lower() for word in words]
     # A possessive mention ends in its clitic, which should not hide a match.
     clitic = np.array([word in ("'s", "'") for word in spelt])
-    forms = np.where(clitic, 0, _hashes(spelt))
+    forms = np.where(clitic, 0, hashes(spelt))
     totals = np.concatenate([[0], np.cumsum(forms)])
     start, end = spans.T
     last = np.maximum(start, end - 1 - clitic[end - 1])
     return np.stack([totals[end] - totals[start], forms[heads], forms[last]], axis=1)
 
 
-def _hashes(strings: Iterable[str]) -> Indices:
+def hashes(strings: Iterable[str]) -> Indices:
     return np.array([zlib.crc32(string.encode()) for string in strings], dtype=np.int64)

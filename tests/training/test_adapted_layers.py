@@ -4,13 +4,15 @@ import torch
 from coref import InputError
 from coref.model.encoder.encoder import Encoder
 from coref.settings.config import Config
-from coref.training.top_layers import TopLayers
+from coref.training.adapted_layers import AdaptedLayers
 
 PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3)]
 LORA = {"encoder_training": "lora", "max_segment_len": 64}
 
 
-@pytest.mark.parametrize(("layers", "top"), [([], 1), ([1, 3], 1), ([1, 2, 3], 2), ([3, 1], 2)])
+@pytest.mark.parametrize(
+    ("layers", "top"), [([], 1), ([1, 3], 1), ([1, 2, 3], 2), ([3, 1], 2), ([1, 3], 0)]
+)
 def test_states_and_gradients_are_the_whole_encoder_s(tiny_encoder, layers, top):
     changes = {"encoder": str(tiny_encoder), "encoder_layers": layers, "lora_top_layers": top}
     config = Config().updated(LORA | changes, "test")
@@ -25,11 +27,12 @@ def test_states_and_gradients_are_the_whole_encoder_s(tiny_encoder, layers, top)
         return states, torch.autograd.grad(states[..., 0].sum(), adapters)
 
     whole = run(encoder)
-    torch.testing.assert_close(run(TopLayers(encoder, config)), whole, atol=5e-3, rtol=5e-3)
+    torch.testing.assert_close(run(AdaptedLayers(encoder, config)), whole, atol=5e-3, rtol=5e-3)
 
 
 @pytest.mark.parametrize("changes", [{}, {"lora_top_layers": 3}, {"encoder_training": "full"}])
 def test_there_must_be_frozen_layers_below(tiny_encoder, changes):
-    config = Config().updated(LORA | {"encoder": str(tiny_encoder)} | changes, "test")
-    with pytest.raises(InputError, match="needs LoRA in some top layers"):
-        TopLayers(Encoder(config.model), config)
+    cached = {"encoder": str(tiny_encoder), "cache_lower_layers": True}
+    config = Config().updated(LORA | cached | changes, "test")
+    with pytest.raises(InputError, match="cache_lower_layers needs LoRA in some top layers"):
+        AdaptedLayers(Encoder(config.model), config)
