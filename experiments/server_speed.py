@@ -142,7 +142,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--requests", type=int, default=5000)
     parser.add_argument("--rounds", type=int, default=20)
-    parser.add_argument("--pipe-every", type=int, default=3, metavar="N", help="every Nth round")
+    parser.add_argument("--pipe-every", type=int, default=4, metavar="N", help="every Nth round")
     parser.add_argument("--minutes", type=float, default=30, help="give up after this long")
     args = parser.parse_args(argv)
     if min(args.clients, args.rounds, args.pipe_every) < 1 or args.requests < args.rounds:

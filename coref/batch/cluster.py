@@ -19,7 +19,8 @@ from typing import TYPE_CHECKING, Any
 from tqdm import tqdm
 
 from coref import __version__
-from coref.batch.job import Job, model_digest, with_absolute_paths
+from coref.batch.digests import model_digest
+from coref.batch.job import Job, with_absolute_paths
 from coref.batch.work import Batch, Outcome, collected_warnings, resolve_batch, unreadable
 from coref.document import Document
 from coref.errors import CorefWarning, InputError

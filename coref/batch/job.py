@@ -1,17 +1,16 @@
 """What a run does to each record: the model, the rendering, and what tells one run from another."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from coref.batch.digests import model_digest
 from coref.batch.rendering import Rendering
 from coref.document import Document
 from coref.formats.detection import MARKUP_ENDINGS, ending_of
-from coref.settings.locating import model_folder, portable
-from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from coref.settings.locating import portable
 
 
 @dataclass(frozen=True)
@@ -50,23 +49,6 @@ class Job:
 
 
 _MODEL_OPTIONS = ("precision", "scheme", "singletons")
-
-
-def model_digest(loading: Mapping[str, Any]) -> str:
-    """Identifies a model by its files, wherever they lie, and what is downloaded by its name."""
-    folder = model_folder(loading.get("model"))
-    files = [folder / SETTINGS_FILE, folder / WEIGHTS_FILE]
-    digest = hashlib.sha256()
-    for name in (ModelSettings.read(folder).config.model.encoder, loading.get("parser")):
-        if name and Path(name).is_dir():
-            inside = sorted(path.relative_to(name) for path in Path(name).rglob("*"))
-            files += [name / path for path in inside if not str(path).startswith(".")]
-        else:
-            digest.update(ascii(name).encode())
-    for path in filter(Path.is_file, files):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
 
 
 def with_absolute_paths(loading: Mapping[str, Any]) -> dict[str, Any]:

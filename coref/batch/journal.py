@@ -23,6 +23,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 from filelock import lock_descriptor
 
 from coref import __version__
+from coref.batch.digests import FIRST_BUNDLED, bundled_files, is_upgrade
 from coref.batch.job import Job
 from coref.batch.work import Outcome, Record, digest_of
 from coref.errors import CorefWarning, InputError
@@ -59,7 +60,7 @@ class JournalledFile:
     ) -> None:
         """``convert`` writes the output, at its second path, from all that was written here."""
         self._output, self._identity, self._convert = output, job.identity, convert
-        self._model = str(job.loading.get("model") or "")
+        self._loading, self._model = job.loading, str(job.loading.get("model") or "")
         self.partial, self._journal_path = side_files(output)
         self._unconverted = self._journal_path.with_suffix(".rows")
         self._finished = output if convert is None else self._unconverted
@@ -165,7 +166,7 @@ class JournalledFile:
             if not self._journal_size:
                 run = {_RELEASE: __version__, **self._identity}
                 header = {"format_version": VERSION, "run": run, "model": self._model}
-                _append(self._journal, _line(header))
+                _append(self._journal, _line(header | {"bundled": bundled_files(self._loading)}))
         return self._file
 
     def _count(self, entry: _Entry) -> None:
@@ -185,12 +186,17 @@ class JournalledFile:
 
     def _check_identity(self, header: Mapping[str, Any], source: Path) -> None:
         earlier = header["run"]
-        if changed := [name for name, now in self._identity.items() if earlier.get(name) != now]:
+        changed = [name for name, now in self._identity.items() if earlier.get(name) != now]
+        bundled = header.get("bundled", FIRST_BUNDLED)
+        if changed == ["model"] and is_upgrade(self._loading, earlier.get("model"), bundled):
+            cause = "was begun with an earlier release of this model, and the newer does the rest"
+            warnings.warn(f"{source} {cause}; {UNIFORM}", CorefWarning, stacklevel=1)
+        elif changed:
             named = "model" in changed and header.get("model", "") not in ("", self._model)
             same = f"use the same (--model {header['model']})" if named else "use the same"
             cause = f"was made with another {' and '.join(changed)}; {same}, {_AFRESH}"
             raise InputError(cause, source)
-        if (release := earlier.get(_RELEASE)) != __version__:
+        elif (release := earlier.get(_RELEASE)) != __version__:
             cause = (
                 f"was begun by rgat-coref {release}, whose results may differ from {__version__}'s"
             )

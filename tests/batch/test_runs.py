@@ -247,3 +247,50 @@ def test_progress_is_the_share_of_bytes_answered(
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(resolve(tmp_path)) == 0
     assert " 25%|" in capsys.readouterr().err
+
+
+def test_an_upgraded_bundled_model_finishes_the_run(
+    few, resolve, tiny_model, tmp_path, capsys, monkeypatch
+):
+    for name, window in (("one", 600), ("two", 9)):
+        settings = shutil.copytree(tiny_model, tmp_path / "bundled" / name) / "settings.json"
+        settings.write_text(settings.read_text().replace('words": 600', f'words": {window}'))
+    monkeypatch.setattr("coref.settings.locating.BUNDLED", tmp_path / "bundled")
+    out, good = tmp_path / "out", few[0].read_bytes()
+    arguments = resolve(few[0], "-o", out, "--resume", "--model")
+    break_line(few[0], 7)
+    assert main([*arguments, "two"]) == 2
+    few[0].write_bytes(good)
+    settings.write_text(settings.read_text().replace('words": 9', 'words": 99'))
+    for other in (["one"], [str(settings.parent)], ["two", "--parser", "other"]):
+        assert main([*arguments, *other]) == 2
+        assert "made with another model" in capsys.readouterr().err
+    assert main([*arguments, "two"]) == 0
+    assert "an earlier release of this model" in capsys.readouterr().err
+    assert out.read_bytes() == few[1]
+
+
+@pytest.mark.parametrize(
+    ("model", "parser", "digest"),  # as 0.1.0 wrote them
+    [
+        (None, None, "2c4f3308d211e79760a0258b5de3d0dcff46b1499213a38f2c64564f2561dd6d"),
+        ("bert-large", None, "2cc8eef7ebe6f9cafe47a6548575ed02a7f33a8f40b83c950a5f26bea6bd911a"),
+        ("fast", None, "2d77151e3db4a5776271dd44427d99a8cb20ac90cccfba3b3a77c6cb8b2d356d"),
+        ("fast", "en_other", "da78a20ac1d99e7a65302895e35d7d9dcc607d6e10fd6f96f70ec1522dc279b9"),
+    ],
+)
+def test_a_run_of_the_first_releases_bundled_models_resumes(
+    model, parser, digest, tmp_path, capsys
+):
+    source, out = tmp_path / "in.jsonl", tmp_path / "out"
+    source.write_text('{"text": "Rain fell."}\n')
+    arguments = ["resolve", str(source), "--to", "jsonl", "-o", str(out), "--resume"]
+    arguments += ["--model", model] * bool(model) + ["--parser", parser] * bool(parser)
+    assert main(arguments) == 0
+    log = journal.side_files(out)[1]
+    header, entry = log.read_text().splitlines()
+    run = json.loads(header)["run"] | {"model": digest}
+    log.write_text(f"{json.dumps({'format_version': 1, 'run': run})}\n{entry}\n")
+    assert main([*arguments, "--model", "accurate" if model else "fast"]) == 2
+    assert main(arguments) == 0
+    assert "1 done earlier" in capsys.readouterr().err
