@@ -37,7 +37,7 @@ class Network(nn.Module):
         # trained model can take on the others.
         pairs = self.antecedents.pairs
         for addition in (self.tokens.scheme, self.spans.link, pairs and pairs.project):
-            if addition is not None:
+            if isinstance(addition, nn.Linear | nn.Embedding):
                 nn.init.zeros_(addition.weight)
         # Noted now, because fixing the encoder for prediction clears requires_grad.
         self.trained_names = [name for name, p in self.named_parameters() if p.requires_grad]

@@ -19,7 +19,7 @@ from coref.scoring.report import scores_from_json
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
 from experiments import bias
-from experiments.rebuild import prepared
+from experiments.corpora import Corpora
 
 Figures = dict[str, Any]
 Program = Callable[[Sequence[str]], int | None]
@@ -35,7 +35,7 @@ class Bench:
         self.folder = work / "results" / f"{Path(model).resolve().name}-{key[:10]}"
 
     def split(self, corpus: str, name: str) -> Path:
-        return prepared(corpus, self.corpora, self.work) / f"{name}.jsonl"
+        return Corpora(self.corpora, self.work).file(corpus, name)
 
     def output(self, name: str, program: Program, *arguments: object) -> Path:
         """The file that holds what a program printed for this model."""

@@ -167,7 +167,7 @@ def joined_graph(items: Sequence[Item]) -> tuple[Tensor, Graph]:
     """The items' nodes, [nodes, encoder width], and their graphs side by side."""
     parts, node_count, edge_count = [], 0, 0
     for item in items:
-        receivers, senders, offsets = item.graph
+        receivers, senders, offsets, _ = item.graph
         parts.append((receivers + node_count, senders + node_count, offsets + edge_count))
         node_count, edge_count = node_count + len(item.nodes), edge_count + len(senders)
     nodes = torch.cat([item.nodes for item in items]).float()
