@@ -80,7 +80,7 @@ def write(
     kinds: dict[str, list[pa.DataType]] = {}
     metadata = []
     for table, _ in _groups(lines()):
-        if table.schema.metadata not in metadata[:2]:
+        if table.num_columns and table.schema.metadata not in metadata[:2]:
             metadata.append(table.schema.metadata)
         for column in table.schema:
             if column.type not in kinds.setdefault(column.name, []):
@@ -110,7 +110,7 @@ def _columns(schema: pa.Schema, options: ReadOptions) -> Columns:
 
 def _compact(kind: pa.DataType) -> pa.DataType:
     """A type whose single row does not drag along the data of all the others."""
-    if pa.types.is_dictionary(kind):
+    if pa.types.is_dictionary(kind) and not kind.ordered:  # only the dictionary holds an order
         return kind.value_type
     views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
     return next((plain for view, plain in views.items() if kind == view), kind)

@@ -114,6 +114,7 @@ def test_parquet_keeps_its_columns_types(run, pq, tmp_path, monkeypatch):
         "at": pa.array([1, 2, 3], pa.timestamp("ns", "UTC")),
         "took": pa.array([1, 2, 3], pa.duration("ns")),
         "kind": pa.array(["a", "b", "a"]).dictionary_encode(),
+        "size": pa.DictionaryArray.from_arrays([1, 0, 1], ["small", "large"], ordered=True),
         "blob": [b"\xff", b"", None],
         "about": [{"tags": ["x"]}, {"tags": []}, None],
     }
@@ -124,6 +125,7 @@ def test_parquet_keeps_its_columns_types(run, pq, tmp_path, monkeypatch):
     assert after.select(list(columns)).schema == before.schema
     assert after.select(list(columns)).drop("kind") == before.drop("kind")
     assert after["kind"].to_pylist() == ["a", "b", "a"]
+    assert after["size"].chunk(0).dictionary.to_pylist() == ["small", "large"]
     assert after.schema.metadata == {b"from": b"me"}
     assert after["clusters"].to_pylist() == [[[[0, 4], [10, 13], [21, 23]]], [], []]
     assert after["resolved"].to_pylist()[1:] == ["", "=1+1"]
