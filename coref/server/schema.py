@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from coref.document import MARKUPS
+
 Span = Annotated[tuple[int, int], Field(description="Start and exclusive end, in code points")]
 
 
@@ -16,7 +18,7 @@ class Text(BaseModel):
 
     text: str
     id: str | int | float | None = None
-    markup: Literal["auto", "plain", "markdown", "html", "transcript"] | None = None
+    markup: Literal[MARKUPS] | None = None  # type: ignore[valid-type]
     speakers: list[tuple[int, int, str]] | None = Field(None, description="Start, end and name")
     mentions: list[Span] | None = Field(None, description="Cluster exactly these")
 
