@@ -113,10 +113,7 @@ class JournalledFile:
             if not (first := journal.readline()).endswith(b"\n"):
                 return
             header = self._header(first)
-            upgraded = (header["format_version"], header["run"].get(_RELEASE)) != (
-                VERSION,
-                __version__,
-            )
+            made_by = (header["format_version"], header["run"].get(_RELEASE))
             left = source.stat().st_size
             for line in journal:
                 entry = _entry(line)
@@ -126,7 +123,7 @@ class JournalledFile:
                     break
                 if not self.records:
                     self._check_identity(header, source)
-                self._check_input(entry, records, source, upgraded)
+                self._check_input(entry, records, source, made_by != (VERSION, __version__))
                 self._count(entry)
                 self._journal_size = journal.tell()
 
