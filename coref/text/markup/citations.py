@@ -24,10 +24,11 @@ def has_citations(text: str) -> bool:
 
 
 def without_citations(prose: Prose) -> Prose:
-    code = bytearray(len(prose.text))
-    for start, end in prose.covered("locked"):
-        code[start:end] = b"\1" * (end - start)
-    marks = [found.span() for found in _CITATION.finditer(prose.text) if not code[found.start(1)]]
+    marks = [
+        found.span()
+        for found in _CITATION.finditer(prose.text)
+        if not prose.is_within("locked", int(prose.starts[found.start(1)]))
+    ]
     raised = [span for span in prose.covered("raised") if _FOOTNOTE.fullmatch(prose.text, *span)]
     return prose.without(marks + raised)
 

@@ -3,13 +3,13 @@
 import re
 
 from coref.text.markup.html import ELEMENTS, HtmlReader
-from coref.text.markup.markdown import Construct, Markdown
+from coref.text.markup.markdown import MOST_BRACKETS, Construct, Markdown
 from coref.text.markup.prose import Builder
 
 _PAGE = re.compile(r"\ufeff?\s*+(?:<\?xml[^<>]*>\s*+)?<(?:!doctype\s+html|html|head|body)\b", re.I)
 # Without one of these, a text is not worth parsing.
 _MAY_BE_MARKDOWN = re.compile(r"[`#|]|\*\*|__|~~~|\]\(|\]:|^ *[-*+>] ", re.MULTILINE)
-_MAY_BE_HTML = re.compile(r"</[A-Za-z]|<(?:br|hr|img|p|li)\b", re.IGNORECASE)
+_MAY_BE_HTML = re.compile(r"\A\W{0,20}<|</[A-Za-z]|<(?:br|hr|img|p|li)\b", re.IGNORECASE)
 _NUMBER_SIGN = re.compile(r"of\b|\d+\b(?!\.)|[=:]")  # "# of guests", "# 1 fan"
 _MOSTLY_INDENTED = 0.4  # of the characters
 _SIGNS_NEEDED = 2
@@ -51,7 +51,7 @@ def as_markdown(text: str) -> Markdown | None:
             if _is_heading(markdown, index):
                 return markdown
             del signs[token.type]
-        if token.type == "inline":
+        if token.type == "inline" and token.content.count("[") <= MOST_BRACKETS:
             for construct in markdown.constructs(token.content):
                 weight = _weight(construct, token.content)
                 signs[construct.rule] = max(weight, signs.get(construct.rule, 0))

@@ -1,4 +1,4 @@
-"""The prose of HTML, by the standard library's parser. It builds no tree, so depth is free."""
+"""The prose of HTML, by the standard library's parser, which builds no tree."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ from collections import Counter
 from html import unescape
 from html.parser import HTMLParser
 
+from coref.errors import InputError
 from coref.text.english.lexicon import word_set
 from coref.text.markup.prose import Builder, Kind, Prose
+
+DEEPEST = 100  # for the few elements whose ends matter; any other may nest without limit
 
 _HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 _BLOCKS = _HEADINGS | word_set(
@@ -105,8 +108,13 @@ class HtmlReader(HTMLParser):
             self._skipped_depth = 1
         elif tag in _INLINE:
             self._open[tag].append(start)
+            if len(self._open[tag]) > DEEPEST:
+                cause = f"<{tag}> is nested more than {DEEPEST} deep"
+                raise InputError(f"{cause}; read this text with the markup 'plain'")
         elif tag in _HEADINGS:
             self.builder.mark("heading", start, start)
+        elif tag == "a" and self.builder.source.endswith("</a>", 0, start):
+            self.builder.put(start, start, " ")  # a style sheet parts such links
         elif tag == "br":
             self.text(start, start + len(self.get_starttag_text() or ""), "\n")
         elif tag in ("tr", "td", "th"):

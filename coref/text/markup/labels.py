@@ -88,7 +88,7 @@ def is_conversation(text: str, labels: Sequence[Label]) -> bool:
     if not timed and not any(_TALK.search(text, label.end, end) for label, end in turns):
         return False
     returning = Counter(name for name in speakers if name in people)
-    if returning.total() - len(returning) >= 3:
+    if returning.total() - len(returning) >= (3 if text[: labels[0].start].strip() else 1):
         return True
     labelled = 0
     for label, end in turns:

@@ -24,7 +24,9 @@ MOST_BRACKETS = 10_000  # in one paragraph; each costs the parser a look ahead
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _PIECE = re.compile(r"[^\s|](?:[^\n|]*[^\s|])?|\|")  # a cell's pipes have lost their backslashes
-_FRONT_MATTER = re.compile(r"\ufeff?(?:(---|\+\+\+)\r?\n[\w-]+ ?[:=].*?\n\1(?=[\r\n]|\Z))?", re.S)
+_FRONT_MATTER = re.compile(
+    r"\ufeff?(?:(---|\+\+\+)[\r\n]+[\w-]+ ?[:=].*?[\r\n]\1(?![^\r\n]))?", re.S
+)
 _CHECKBOX_OR_ALERT = re.compile(r"\[(?:[ xX]|![A-Z]+)\](?:\s+|\Z)")
 
 

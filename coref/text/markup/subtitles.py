@@ -14,6 +14,7 @@ _NOT_SPEECH = re.compile(
     r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>]+)>|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}"
     r"|\[[^\[\]]*\](?!:)|[♪♫]|(?P<entity>&#?\w{1,32};)"
 )
+_WORD_TIME = re.compile(r"<\d[\d:.]+>")
 _NEW_VOICE = re.compile(r"\s*(?:>>+|[-–](?!-))\s*")
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*+\s*+$""")
 
@@ -26,11 +27,18 @@ def subtitle_prose(source: str) -> Prose:
     builder = Builder(source)
     voices: dict[int, str] = {}  # by where their lines start in the source
     cues = set()
+    # Captions that are timed word by word roll: each cue repeats the line before.
+    rolling, previous = bool(_WORD_TIME.search(source)), ""
     for cue_start, start, end in _lines(source):
         place = start if cue_start is None else cue_start
         builder.put(place, place, "\n")
         if cue_start is not None:
             cues.add(place)
+        words = _NOT_SPEECH.sub("", source[start:end]).strip()
+        if rolling and words == previous:
+            builder.mark("unseen", start, end)
+            continue
+        previous = words
         for found in _NOT_SPEECH.finditer(source, start, end):
             builder.keep(start, found.start())
             start = found.end()

@@ -1,0 +1,146 @@
+import pytest
+
+from coref import CorefWarning
+from coref.text.markup.reading import read_prose
+
+
+def turns(source, markup="auto"):
+    prose = read_prose(source, markup)[1]
+    said = (" ".join(prose.text[start:end].split()) for start, end in prose.covered("turn"))
+    return [(mark.label, words) for mark, words in zip(prose.marked("turn"), said, strict=True)]
+
+
+TWO = [("Ana Quill", "I sent it."), ("Ben", "I never got it.")]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}: {}\n",
+        "[00:01:15] {}: {}\n",
+        "10:15 AM {}: {}\n\n",
+        "{} (00:15): {}\n",
+        "{} [00:15]:\n{}\n\n",
+        "{}  0:15\n{}\n\n",
+        "00:15\n{}: {}\n",
+        "12/03/21, 10:15 - {}: {}\n",
+        "**{}:** {}\n\n",
+        "- **{}**: {}\n",
+        "<p><b>{}:</b> {}</p>\n",
+        "1\n00:00:01,000 --> 00:00:02,000\n{}: <i>{}</i>\n\n",
+    ],
+)
+def test_labels_give_speakers(form, line_end):
+    assert turns("".join(form.format(*turn) for turn in TWO).replace("\n", line_end)) == TWO
+
+
+def test_a_turn_runs_over_paragraphs_and_ends_at_any_label():
+    text = (
+        "Subject: The lease\nAna: I sent it.\n\nI did.\nNote: I am no one.\nBen: I see.\nAna: No."
+    )
+    assert turns(text) == [("Ana", "I sent it. I did."), ("Ben", "I see."), ("Ana", "No.")]
+
+
+def test_a_stated_transcript_needs_no_evidence():
+    text = "will: Fine.\nNote: Late."
+    assert (read_prose(text, "auto"), turns(text, "transcript")) == (None, [("will", "Fine.")])
+
+
+VTT = """WEBVTT
+
+NOTE I am a comment
+
+first
+00:01.000 --> 00:02.000 align:left
+<v Ana Quill>I sent
+
+00:02.000 --> 00:03.000
+it. [DOOR SLAMS]
+
+00:03.000 --> 00:04.000
+<v.loud Ben>I never got <i>it</i>.</v>
+
+00:05.000 --> 00:06.000
+I am someone else.
+"""
+
+
+def test_a_voice_lasts_until_its_sentence_ends():
+    assert turns(VTT) == TWO
+    assert read_prose(VTT, "auto")[1].text.split()[-4:] == ["I", "am", "someone", "else."]
+
+
+def test_rolling_captions_are_read_once():
+    cues = ["I<00:01.500> sent", "I sent\nthe<00:02.500> lease", "the lease"]
+    text = "WEBVTT\n\n" + "".join(f"00:01.000 --> 00:02.000\n{cue}\n\n" for cue in cues)
+    assert read_prose(text, "auto")[1].text.split() == ["I", "sent", "the", "lease"]
+
+
+HEAD = 'From: "Quill, Ana" <ana@example.org>\nTo: ben@example.org\nSubject: Re: I\n'
+WROTE = "On Mon, 3 Jan 2022 at 10:15 AM, Ben <ben@example.org>"
+HTML = f"<p>I sent it.</p><div>{WROTE.replace('<', '&lt;')} wrote:</div><blockquote>I never got it."
+PARTS = """Content-Type: multipart/mixed; boundary=b
+
+--b
+Content-Type: text/plain
+Content-Disposition: attachment
+
+I am a file.
+--b
+Content-Type: text/plain; charset=utf-8
+Content-Transfer-Encoding: quoted-printable
+
+I se=
+nt=C2=A0it.
+
+{} wrote:
+> I never got it.
+--b--
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"\nI sent it.\n\n{WROTE} wrote:\n> I never\n> got it.\n",
+        f"\nI sent it.\n\n{WROTE}\nwrote:\n\n> I never got it.\n",
+        f"\nI sent it.\n> {WROTE} wrote:\n>\n> I never got it.\n",
+        "\nI sent it.\n-----Original Message-----\nFrom: Ben\nSent: Monday\n\nI never got it.\n",
+        f"Content-Type: text/html\n\n{HTML}",
+        PARTS.format(WROTE),
+    ],
+    ids=range(6),
+)
+def test_mail_gives_its_sender_and_those_it_quotes(rest, line_end):
+    assert turns((HEAD + rest).replace("\n", line_end)) == TWO
+
+
+def test_replies_between_quotations_are_the_senders():
+    body = f"\n{WROTE} wrote:\n> On 2 Jan 2022, ana@example.org wrote:\n>> I will.\n> Do.\nI did."
+    assert turns(HEAD + body) == [("Ana Quill", "I will."), ("Ben", "Do."), ("Ana Quill", "I did.")]
+
+
+def test_an_encoded_body_is_left_with_a_warning(resolver):
+    text = HEAD + "Content-Transfer-Encoding: base64\n\nSSBzZW50IGl0Lg==\n"
+    with pytest.warns(CorefWarning, match="decode it first"):
+        assert resolver(text).resolved_text() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Myles: I took it.\nRich: I agree.", "Myles: Myles took it.\nRich: Rich agrees."),
+        ("Ana: I left.\nBen: Did you sign?", "Ana: Ana left.\nBen: Did Ana sign?"),
+        ("Q: Can I go?\nA: I left.\nAna: I ran.", "Q: Can I go?\nA: I left.\nAna: Ana ran."),
+        ("Ana: I ran.\nNote: I hid.\nBen: No.", "Ana: Ana ran.\nNote: I hid.\nBen: No."),
+    ],
+)
+def test_only_named_speakers_are_pasted(resolver, text, expected):
+    assert resolver(text, markup="transcript").resolved_text() == expected
+
+
+def test_given_speakers_come_first(resolver):
+    result = resolver("Ana: I left.\nBen: I ran.", speakers=[(0, 24, "Mira")])
+    assert result.document.turns == ((0, 24, "Mira"),)
