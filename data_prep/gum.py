@@ -55,12 +55,12 @@ def with_singletons(document: Document, full: Document) -> Document:
     return document.with_clusters(sorted([*clusters, *((span,) for span in lone)]))
 
 
-def _documents(files: list[Path], singletons_from: Path | None) -> Iterator[Document]:
+def _documents(files: list[Path], singletons_from: Path | None, scheme: str) -> Iterator[Document]:
     for path in files:
         for document in read_documents([path]):
             if singletons_from:
                 document = with_singletons(document, *read_documents([singletons_from / path.name]))
-            yield replace(document, scheme="ontonotes")
+            yield replace(document, scheme=scheme)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -71,18 +71,27 @@ def main(argv: Sequence[str] | None = None) -> None:
         action="store_true",
         help=f"also train on the non-commercial genres: {', '.join(NON_COMMERCIAL)}",
     )
-    parser.add_argument(
+    labels = parser.add_mutually_exclusive_group()
+    labels.add_argument(
+        "--own-scheme",
+        action="store_true",
+        help="take GUM's own labels, under the scheme 'gum', in place of OntoGUM's",
+    )
+    labels.add_argument(
         "--singletons",
         action="store_true",
         help="add GUM's other mentions to train as one-mention clusters, for the mention loss",
     )
     add_output_options(parser, gold=True)
     args = parser.parse_args(argv)
+    layer, scheme = (FULL, "gum") if args.own_scheme else (ONTOGUM, "ontonotes")
     files = {
-        split: split_files(args.gum, split, non_commercial=args.non_commercial) for split in SPLITS
+        split: split_files(args.gum, split, layer, non_commercial=args.non_commercial)
+        for split in SPLITS
     }
     extra = {"train": args.gum / FULL} if args.singletons else {}
-    write_splits({split: _documents(files[split], extra.get(split)) for split in SPLITS}, args)
+    splits = {split: _documents(files[split], extra.get(split), scheme) for split in SPLITS}
+    write_splits(splits, args)
 
 
 if __name__ == "__main__":

@@ -7,26 +7,33 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from tqdm import tqdm
 
-from coref.document import Document
+from coref.document import Document, Span
 from coref.errors import InputError
 from coref.formats import OUTPUT_FORMATS, WORD_FORMATS, format_document
 from coref.io.writing import open_output
 from coref.text.parse import Parser
 
+PARSED_TOGETHER = 16
+
 
 def add_output_options(
-    parser: argparse.ArgumentParser, *, formats: Sequence[str] = ("jsonl",), gold: bool = False
+    parser: argparse.ArgumentParser,
+    *,
+    formats: Sequence[str] = ("jsonl",),
+    allowed: Sequence[str] = OUTPUT_FORMATS,
+    gold: bool = False,
 ) -> None:
     """``gold`` says that the corpus has dependency trees of its own."""
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
     parser.add_argument(
         "--to",
         nargs="+",
-        choices=OUTPUT_FORMATS,
+        choices=allowed,
         default=formats,
         help=f"the formats to write (default: {' '.join(formats)})",
     )
@@ -37,6 +44,23 @@ def add_output_options(
         help="the dependency trees to store in jsonl and conllu (default: predicted)",
     )
     parser.add_argument("--parser", help="a spaCy pipeline to use in place of the bundled one")
+
+
+def add_partial_options(parser: argparse.ArgumentParser) -> None:
+    """Only jsonl can say that labels are partial."""
+    add_output_options(parser, allowed=("jsonl",))
+
+
+def partly_labelled(id: str, text: str, clusters: Iterable[Iterable[Span]]) -> Document:
+    """A document whose clusters say which of their own spans corefer, and nothing of others."""
+    ordered = tuple(sorted(tuple(sorted(cluster)) for cluster in clusters))
+    return Document(id, text, scheme="ontonotes", char_clusters=ordered, partial=True)
+
+
+def parsed(documents: Iterable[Document], parser: Parser) -> Iterator[Document]:
+    remaining = iter(documents)
+    while batch := list(islice(remaining, PARSED_TOGETHER)):
+        yield from parser.parse_together(batch)
 
 
 def write_splits(
@@ -50,10 +74,11 @@ def write_splits(
     parser = cache(lambda: Parser(args.parser))
 
     def prepared(documents: Iterable[Document]) -> Iterator[Document]:
+        if args.trees == "predicted" and {"jsonl", "conllu"} & set(formats):
+            yield from parsed(documents, parser())
+            return
         for document in documents:
-            if args.trees == "predicted" and {"jsonl", "conllu"} & set(formats):
-                [document] = parser().parse([document])
-            elif not document.word_chars and set(WORD_FORMATS) & set(formats):
+            if not document.word_chars and set(WORD_FORMATS) & set(formats):
                 document = parser().tokenise(document)
             yield replace(document, syntax=None) if args.trees == "none" else document
 

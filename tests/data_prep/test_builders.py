@@ -53,6 +53,12 @@ def test_gum_leaves_out_what_may_not_train_a_model(gum_folder, tmp_path):
         gum.split_files(gum_folder, "test", "dep")
 
 
+def test_gums_own_labels_have_their_own_scheme(gum_folder, tmp_path):
+    (gum_folder / gum.ONTOGUM).rename(gum_folder / gum.FULL)
+    gum.main([str(gum_folder), "--out", str(tmp_path), "--trees", "none", "--own-scheme"])
+    assert [d.scheme for d in read_documents([tmp_path / "train.jsonl"])] == ["gum"]
+
+
 @pytest.mark.parametrize("trees", ["predicted", "gold", "none"])
 def test_gums_trees(gum_folder, tmp_path, parser, trees):
     gum.main([str(gum_folder), "--out", str(tmp_path), "--trees", trees, "--to", "jsonl", "conllu"])
