@@ -5,7 +5,7 @@ import torch
 from safetensors.torch import load_file
 
 import coref
-from coref.model.encoder.pretrained import locate
+from coref.model.encoder.files import locate
 from coref.settings.config import ASSETS
 from coref.settings.locating import bundled_names, model_folder
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings

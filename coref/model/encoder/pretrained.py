@@ -12,8 +12,6 @@ from torch import nn
 from coref.errors import InputError
 from coref.io.exits import out_of_memory
 from coref.model.encoder.files import WEIGHT_SUFFIXES, damaged, source_files, unreadable
-from coref.model.encoder.files import locate as locate
-from coref.model.encoder.files import pinned as pinned
 
 _LOADING = threading.RLock()
 
