@@ -50,7 +50,8 @@ class AdaptedLayers:
             self.cache = FeatureCache(lower)
 
         can_round = self._device.type == "cpu" and packing_supported()
-        int8 = config.predict.precision in ("auto", "int8") and can_round and not self._type
+        may_round = config.train.mixed_precision in ("off", "auto")
+        int8 = config.predict.precision in ("auto", "int8") and can_round and may_round
         dropout = Dropout(config.train.layer_dropout_rate)
         stack = encoder.transformer.encoder
         self._layers = nn.ModuleList()
@@ -112,15 +113,15 @@ class _Adapted(nn.Module):
         self._scale: float = parts[0].scaling["default"]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs = self.base(inputs)
         narrow = functional.linear(inputs, torch.cat(self._down))
+        outputs = self.base(inputs).to(narrow.dtype)
         up = torch.block_diag(*self._up).to(outputs.dtype)  # type: ignore[no-untyped-call]
         summed: Tensor = outputs.addmm_(narrow, up.T, alpha=self._scale)
         return summed
 
 
 class _Layer(nn.Module):
-    """BERT's layer. Attention has no dropout, without which it has a fused kernel on a CPU."""
+    """BERT's layer, without dropout in its attention."""
 
     def __init__(self, layer: Any, dropout: nn.Module, kind: torch.dtype | None) -> None:
         super().__init__()
@@ -135,12 +136,19 @@ class _Layer(nn.Module):
 
     def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
         """[pieces, width] to the same."""
-        attended = []
-        for passage in self.project(states).split(lengths):
-            parts = passage.view(1, len(passage), 3, self._heads, -1).unbind(dim=2)
-            heads = functional.scaled_dot_product_attention(*(p.transpose(1, 2) for p in parts))
-            attended.append(heads.transpose(1, 2).reshape(len(passage), -1))
+        attended = [self._attend(passage) for passage in self.project(states).split(lengths)]
         states = self.norms[0](states + self.dropout(self.attended(torch.cat(attended))))
         update = self.narrow(self.activate(self.widen(states)))
         above: Tensor = self.norms[1](states + self.dropout(update))
         return above
+
+    def _attend(self, projected: Tensor) -> Tensor:
+        pieces = len(projected)
+        parts = projected.view(pieces, 3, self._heads, -1).permute(1, 2, 0, 3)
+        if projected.is_cpu and torch.is_autocast_enabled("cpu"):
+            # In half precision, the fused kernel takes twice as long as these products.
+            query, key, value = parts.contiguous()
+            heads = ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(dim=-1) @ value
+        else:
+            heads = functional.scaled_dot_product_attention(*parts[:, None])[0]
+        return heads.transpose(0, 1).reshape(pieces, -1)

@@ -35,7 +35,7 @@ class TwoWayInt8Linear(nn.Module):
         self.downward(torch.tensor([[-1.0], [0.0], [1.0]]).expand(3, linear.out_features))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = _BothPasses.apply(inputs, self)  # type: ignore[no-untyped-call]
+        outputs: Tensor = _BothPasses.apply(inputs.float(), self)  # type: ignore[no-untyped-call]
         return outputs
 
 
