@@ -1,0 +1,39 @@
+import json
+import shutil
+
+import pytest
+
+import coref
+from coref.formats import format_document, read_documents
+from coref.io.tensors import read_tensors
+from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
+from experiments import decoding, rebuild
+from experiments.stages import Stage
+
+
+@pytest.fixture
+def further(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
+    """Trains a stand-in for the bundled `fast` for more stages, on the tiny stories."""
+    shutil.copytree(tiny_model, tmp_path / "bundled/fast")
+    monkeypatch.setattr(rebuild, "BUNDLED", tmp_path / "bundled")
+    monkeypatch.setattr(rebuild, "FURTHER", Stage(2, {"gum": 1.0}, {"words_per_step": 20}))
+    monkeypatch.setattr(rebuild.confidence, "main", lambda words: None)  # too few links to fit
+    lines = [format_document(d, "jsonl") for d in parser.parse(read_documents([tiny_corpus]))]
+    (tmp_path / "gum").mkdir()
+    for split in ("train", "dev"):
+        (tmp_path / f"gum/{split}.jsonl").write_text("".join(lines))
+    places = ["--corpora", str(tmp_path), "--work", str(tmp_path)]
+    return lambda stages: rebuild.main(["fast", "--further", str(stages), *places])
+
+
+def test_stages_end_when_dev_stops_rising_and_leave_a_model(further, tmp_path):
+    assert further(9) == 0
+    runs = sorted(tmp_path.glob("fast-stage-*"))
+    assert len(runs) == 1 + rebuild.PATIENCE  # the stories were learnt before the first
+    assert json.loads((runs[0] / "run.json").read_text())["progress"]["step"] == 2
+    settings = ModelSettings.read(folder := tmp_path / "bundled/fast")
+    assert settings.card["scores"] == "CoNLL F1 100.0 on OntoGUM dev"
+    assert settings.config.predict.link_bias in decoding.BIASES
+    assert any(".layer.0." in name for name in read_tensors(folder / WEIGHTS_FILE)[0])
+    result = coref.load(folder)("Otto sold his piano. He never missed the noise.")
+    assert [m.text for m in result.clusters[0]] == ["Otto", "his", "He"]
