@@ -11,14 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coref.cli import finetune
-from coref.cli.loading import (
-    add_loading_options,
-    add_model_option,
-    add_runtime_options,
-    load_resolver,
-)
+from coref.cli.loading import add_loading_options, add_model_option, load_resolver
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
-from coref.cli.train import add_licence_option
+from coref.cli.train import add_run_options
 from coref.errors import CorefWarning, InputError
 from coref.formats import input_files
 from coref.gap.answers import Answer, read_answers, write_answers
@@ -81,16 +76,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="TSV",
         help="rows to report on; a system without folds also chooses its epoch on them",
     )
-    train.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help="the run's folder; works as --model"
-    )
-    train.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting"
-    )
-    train.add_argument("--resume", action="store_true", help="go on with the run in --out")
-    add_licence_option(train)
+    add_run_options(train)
     add_model_option(train)
-    add_runtime_options(train)
 
     for action in (predict, train):
         action.add_argument(

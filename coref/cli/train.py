@@ -38,6 +38,11 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             name, nargs="+", required=True, metavar="PATH", help=f"labelled documents {use}"
         )
+    add_run_options(parser)
+    add_reading_options(parser)
+
+
+def add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the run's folder; works as --model"
     )
@@ -45,15 +50,10 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting"
     )
     parser.add_argument("--resume", action="store_true", help="go on with the run in --out")
-    add_licence_option(parser)
-    add_runtime_options(parser)
-    add_reading_options(parser)
-
-
-def add_licence_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--licence", "--license", metavar="TEXT", help="the terms to state on the model's card"
     )
+    add_runtime_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:

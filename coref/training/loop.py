@@ -67,7 +67,7 @@ def train(
         }
         run = RunFolder(out)
         run.check_usable(resume)
-        run.check_same_run(trainer.config, data)
+        run.check_same_run(trainer.config.flat(), data)
         trainer.build(start_from)
         if stored := run.load():
             trainer.progress = stored[0]

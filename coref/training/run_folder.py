@@ -113,15 +113,16 @@ class RunFolder:
         elif any((self.path / name).exists() for name in (SETTINGS_FILE, WEIGHTS_FILE)):
             raise InputError("holds a model; choose another folder", self.path)
 
-    def check_same_run(self, config: Config, data: Mapping[str, Any]) -> None:
+    def check_same_run(self, settings: Mapping[str, Any], data: Mapping[str, Any]) -> None:
         """Refuse to resume with other settings or data, which would not be the same run."""
         path = self.path / RECORD_FILE
         if not path.exists():
             return
         record = self._record()
-        before = Config().updated(record["settings"], path).flat()
-        if changed := [key for key, value in config.flat().items() if before[key] != value]:
-            was = ", ".join(f"{key} was {before[key]!r}" for key in changed)
+        # A setting that is newer than the run had its default. As JSON, tuples equal lists.
+        before, now = json.loads(json.dumps([Config().flat() | record["settings"], settings]))
+        if changed := [key for key, value in now.items() if before.get(key) != value]:
+            was = ", ".join(f"{key} was {before.get(key)!r}" for key in changed)
             raise InputError(f"cannot resume with other settings: {was}", path)
         if changed := [key for key, value in data.items() if record["data"].get(key) != value]:
             raise InputError(f"cannot resume: the {changed[0]} data has changed", path)

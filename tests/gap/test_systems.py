@@ -74,6 +74,19 @@ def test_a_stopped_run_resumes_to_the_same_weights(training, tmp_path, monkeypat
     torch.testing.assert_close(whole, cut, atol=0, rtol=0)
 
 
+def test_a_run_that_is_older_than_a_setting_resumes(training, tmp_path, capsys):
+    arguments = [*training("rgat", tmp_path), "--set=num_epochs=1", "--resume"]
+    assert main(arguments) == 0
+    record = json.loads((tmp_path / "run.json").read_bytes())
+    del record["settings"]["tokenizer_revision"]
+    (tmp_path / "run.json").write_text(json.dumps(record))
+    assert main(arguments) == 0
+    refused = {"rgat_size=4": "rgat_size was 256", "rgat_layers=2": "has no setting 'rgat_layers'"}
+    for setting, message in refused.items():
+        assert main([*arguments, f"--set={setting}"]) == 2
+        assert message in capsys.readouterr().err
+
+
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mappings")
 def test_no_file_is_replaced_or_deleted_while_mapped(training, tmp_path, monkeypatch):
     """Windows refuses to. A run that is stopped and resumed reads every kind of its files."""

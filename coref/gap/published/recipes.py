@@ -78,7 +78,11 @@ _SETTINGS_OF = {
         *("encoder_layers", "max_segment_len", "precision"),
     ),
     "edges": ("rgat_size",),
-    "neighbours": tuple(k for k in Config().flat() if k.startswith("rgat_") and k != "rgat_gain"),
+    # A row keeps only its targets' own neighbours, unlabelled, so there is one layer and no labels.
+    "neighbours": (
+        *("rgat_size", "rgat_relation_size", "rgat_attention_size", "rgat_samples", "rgat_unit"),
+        *("rgat_aggregate", "rgat_combine", "rgat_attention", "rgat_messages", "rgat_symmetric"),
+    ),
 }
 
 

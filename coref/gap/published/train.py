@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from tqdm import tqdm
@@ -20,7 +21,6 @@ from coref.gap.published.parsed import RowParser
 from coref.gap.published.recipes import Recipe
 from coref.gap.published.record import CLASSIFIER_FILE, FORMAT_VERSION
 from coref.gap.rows import GapExample, text_digest
-from coref.io.versions import read_record
 from coref.io.writing import write_text
 from coref.training.run_folder import RECORD_FILE, RunFolder
 
@@ -63,7 +63,7 @@ def train_classifier(
     if "states" in recipe.reads:
         recipe = replace(recipe, config=run.with_commits(recipe.config))
     record = _run_record(recipe, train, dev, parse)
-    _check_same_run(out / RECORD_FILE, record)
+    run.check_same_run(record["settings"], record["data"])
     if (out / CLASSIFIER_FILE).exists():
         return Classifier.load(out, device, cached=True)
 
@@ -123,7 +123,7 @@ def train_classifier(
 
 def _run_record(
     recipe: Recipe, train: Sequence[GapExample], dev: Sequence[GapExample], parse: RowParser
-) -> dict[str, object]:
+) -> dict[str, Any]:
     def digest(examples: Sequence[GapExample]) -> str:
         rows = [(example.text, example.targets, example.labels) for example in examples]
         return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
@@ -131,16 +131,3 @@ def _run_record(
     settings = {"system": recipe.name, **recipe.flat(), "parser": parse.parser.fingerprint}
     data = {"train": digest(train), "dev": digest(dev)}
     return {"format_version": FORMAT_VERSION, "settings": settings, "data": data}
-
-
-def _check_same_run(path: Path, record: dict[str, object]) -> None:
-    if not path.exists():
-        return
-    before = read_record(path, FORMAT_VERSION, {"settings": dict})
-    now = json.loads(json.dumps(record))
-    settings = {"tokenizer_revision": "main"} | before["settings"]  # which 0.1.0 did not store
-    if changed := [key for key, value in now["settings"].items() if settings.get(key) != value]:
-        was = ", ".join(f"{key} was {settings.get(key)!r}" for key in changed)
-        raise InputError(f"cannot resume with other settings: {was}", path)
-    if before.get("data") != now["data"]:
-        raise InputError("cannot resume: the rows have changed", path)
