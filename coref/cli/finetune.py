@@ -15,6 +15,7 @@ from coref.document import Document
 from coref.errors import CorefWarning
 from coref.io.exits import printable
 from coref.settings import hub
+from coref.settings.calibration import NAME_PREFIX
 from coref.settings.card import data_name, new_card
 from coref.settings.locating import BUNDLED, model_folder, pinned_name
 from coref.settings.model_folder import SETTINGS_FILE, ModelSettings
@@ -126,14 +127,20 @@ def _starting_folder(base: Path, args: argparse.Namespace) -> Path:
 
 
 def _keep_calibration(start: ModelSettings, out: Path, pairs: bool) -> None:
-    """Say so if the dev documents gave no new calibration."""
+    """Say so if the dev documents gave no new calibration, or only a part of one."""
     saved = ModelSettings.read(out)
-    if saved.calibration and saved.calibration != start.calibration and not pairs:
+    if pairs or not saved.calibration or saved.calibration == start.calibration:
+        # In a run that 0.1.0 began, the best model has none, or one that was fitted on pairs.
+        replace(saved, calibration=start.calibration).write(out)
+        kept = "the starting model's calibration is kept, with its threshold"
+        train.warn_of_no_calibration(kept if start.calibration else None)
         return
-    # In a run that 0.1.0 began, the best model has none, or one that was fitted on pairs.
-    replace(saved, calibration=start.calibration).write(out)
-    kept = "the starting model's calibration is kept, with its threshold"
-    train.warn_of_no_calibration(kept if start.calibration else None)
+    refitted = {key for key, _ in saved.calibration.items() - start.calibration.items()}
+    for names, part in ((False, "mentions' probabilities"), (True, "resolved text")):
+        if not any(key.startswith(NAME_PREFIX) == names for key in refitted):
+            cause = f"too little dev data to calibrate {part}"
+            kept = "that part of the starting model's calibration is kept"
+            warnings.warn(f"{cause}, so {kept}", CorefWarning, stacklevel=2)
 
 
 def _report_general(before: float, after: float) -> str:

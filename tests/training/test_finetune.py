@@ -148,6 +148,16 @@ def test_too_little_dev_data_keeps_the_calibration_and_says_so(finetune, base, t
     assert ModelSettings.read(tmp_path / "tuned") == tuned
 
 
+def test_links_without_enough_pronouns_keep_the_threshold_and_say_so(
+    finetune, base, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("coref.training.calibration.fit_calibration", lambda _: {"bias": 1.0})
+    assert finetune(base, "tuned") == 0
+    assert re.findall(r"to calibrate (.*?), so", capsys.readouterr().err) == ["resolved text"]
+    tuned = ModelSettings.read(tmp_path / "tuned")
+    assert (tuned.calibration, tuned.config.predict.rewrite_threshold) == ({"bias": 1.0}, 0.72)
+
+
 def test_forgetting_is_reported_and_goes_on_the_card(finetune, base, contrary, tmp_path, capsys):
     assert finetune(base, "tuned", *HARD, corpus=contrary) == 0
     printed = capsys.readouterr()
