@@ -17,10 +17,13 @@ from coref.settings.locating import bundled_names
 from experiments.benchmark.__main__ import main as benchmark
 from experiments.benchmark.results import machine
 from experiments.results.measures import MEASURES, Bench, printed
-from experiments.results.page import with_part, with_tables
+from experiments.results.page import headline, with_part, with_tables
 from experiments.results.store import Models, measures_of, read_models, write_models
 
-NAMES = (*MEASURES, "speed")
+# The parts of the page that the benchmark writes, and its sections for each.
+TIMINGS = {"speed": ["speed"], "books": ["book", "novel"]}
+NAMES = (*MEASURES, *TIMINGS)
+README = Path("README.md")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -38,12 +41,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--work", type=Path, default=Path("runs/models"), help="default: %(default)s")
     add("--page", type=Path, default=Path("docs/results.md"), help="default: %(default)s")
     add("--hardware", help="how the page names this machine (default: by its processor)")
-    add("--fastcoref", metavar="PYTHON", help="for speed: also run fastcoref with this interpreter")
+    add("--fastcoref", metavar="PYTHON", help="also time fastcoref, with this interpreter")
     return parser
 
 
 def chosen(args: argparse.Namespace) -> list[str]:
-    if args.only is None:  # speed is one table of ratios, so it takes all the models or none
+    if args.only is None:  # timings are ratios, so they take all the models or none
         names = list(MEASURES if args.models else NAMES)
     else:
         for pattern in args.only:
@@ -53,17 +56,21 @@ def chosen(args: argparse.Namespace) -> list[str]:
     return [name for name in names if "-dev" in name or not args.dev]
 
 
-def speed(args: argparse.Namespace, models: Sequence[str]) -> str:
-    """The benchmark's own report, without its headings."""
-    words = ["--sections", "speed", "--models", *models, "--gum", str(args.corpora / "gum")]
-    words += ["--out", str(args.work / "results/speed"), "--resume"]
+def timed(name: str, args: argparse.Namespace, models: Sequence[str]) -> str:
+    """The benchmark's own report, from below its first section's heading."""
+    words = ["--sections", *TIMINGS[name], "--models", *models, "--gum", str(args.corpora / "gum")]
+    words += ["--novels", str(args.corpora / "litbank/original")]
+    words += ["--out", str(args.work / "results" / name), "--resume"]
     words += ["--fastcoref", args.fastcoref] if args.fastcoref else []
-    return printed(benchmark, words).partition("## Speed")[2].strip()
+    sections = printed(benchmark, words).split("\n## ")[1:]
+    return "\n### ".join(sections).partition("\n")[2].strip()
 
 
 def publish(page: Path, stored: Models) -> None:
     write_text(page, with_tables(page.read_text("utf-8"), stored))
     write_models(page, stored)
+    if README.exists() and f"]({page.as_posix()})" in (text := README.read_text("utf-8")):
+        write_text(README, with_part(text, "headline", headline(stored)))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -81,9 +88,9 @@ def main(argv: Sequence[str] | None = None) -> None:
                 stored = read_models(args.page)  # another run may have added to it
                 measures_of(stored, model)[name] = found | {"hardware": hardware}
                 publish(args.page, stored)
-    if "speed" in names:
-        report = speed(args, models)
-        write_text(args.page, with_part(args.page.read_text("utf-8"), "speed", report))
+    for name in filter(TIMINGS.__contains__, names):
+        report = timed(name, args, models)
+        write_text(args.page, with_part(args.page.read_text("utf-8"), name, report))
 
 
 if __name__ == "__main__":

@@ -108,6 +108,14 @@ def _bias(table: Table) -> str:
 TABLES = {"accuracy": _accuracy, "metrics": _metrics, "int8": _int8, "gap": _gap, "bias": _bias}
 
 
+def headline(models: Models) -> str:
+    """The README's table: two of the page's test scores, so that the two cannot disagree."""
+    table = Table(models)
+    titles = {"gum-test": "OntoGUM test, CoNLL F1", "gap-test-pairs": "GAP test F1, names given"}
+    rows = [[title, *table.across(name, "{0[f1]:.1f}".format)] for name, title in titles.items()]
+    return table.markdown(["", *(f"`{name}`" for name in models)], rows)
+
+
 def with_tables(page: str, models: Models) -> str:
     for name, table in TABLES.items():
         page = with_part(page, name, table(Table(models)))

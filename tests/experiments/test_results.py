@@ -11,7 +11,7 @@ from coref.formats import format_document, read_documents
 from coref.scoring import bootstrap
 from coref.settings.locating import bundled_names
 from experiments.results import __main__ as results
-from experiments.results.page import TABLES, with_tables
+from experiments.results.page import TABLES, headline, with_tables
 from experiments.results.store import read_models, weights_digest
 from tests.gap.rows import ROWS, write_rows
 
@@ -21,6 +21,7 @@ PAGE = Path(__file__).parents[2] / "docs/results.md"
 def test_the_page_shows_the_stored_figures_and_they_are_of_the_bundled_weights():
     page, models = PAGE.read_text("utf-8"), read_models(PAGE)
     assert with_tables(page, models) == page
+    assert headline(models) in (PAGE.parents[1] / "README.md").read_text("utf-8")
     weights = {name: model["weights"] for name, model in models.items()}
     assert weights == {name: weights_digest(name) for name in bundled_names()}
 
@@ -50,8 +51,9 @@ def measure(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
         f"cook.guest.0.{g}.txt\tThe cook told the guest {p} left.\n" for g, p in pronouns.items()
     )
     Path("corpora/winogender/all_sentences.tsv").write_text("".join(lines))
-    places = (f"Before.\n<!-- results: {name} -->\n<!-- end -->\n" for name in (*TABLES, "speed"))
-    Path("page.md").write_text("".join(places))
+    place = "Before.\n<!-- results: {} -->\n<!-- end -->\n".format
+    Path("page.md").write_text("".join(map(place, (*TABLES, *results.TIMINGS))))
+    Path("README.md").write_text("[Results](page.md)\n" + place("headline"))
     shutil.copytree(tiny_model, "tiny")
 
     def run(*options, hardware="An abacus"):
@@ -68,7 +70,8 @@ def test_dev_rows_then_the_rest_then_nothing_more(measure, monkeypatch):
 
     page = measure()
     assert "Not measured." not in page and page.count("Hardware: An abacus.") == len(TABLES)
-    assert page.count("Before.") == len(TABLES) + 1
+    assert page.count("Before.") == len(TABLES) + len(results.TIMINGS)
+    assert "| OntoGUM test, CoNLL F1 | 100.0 |" in Path("README.md").read_text("utf-8")
     (unseen,) = Path("runs/models/results").glob("*/gum-test-unseen.json")
     assert json.loads(unseen.read_text())["mentions"]["recall"] == [11, 11]  # the last two stories
 
@@ -92,7 +95,12 @@ def test_the_benchmarks_report_goes_on_the_page(measure, monkeypatch):
     from experiments.benchmark.__main__ import build_parser
 
     def benchmark(words):
-        print("# Benchmark\n\n## Speed\n\nOf", *build_parser().parse_args(words).models)
+        args = build_parser().parse_args(words)
+        print("# Benchmark\n\nMethod.")
+        for section in args.sections:
+            print(f"\n## {section}\n\nOf", *args.models)
 
     monkeypatch.setattr(results, "benchmark", benchmark)
-    assert "<!-- results: speed -->\n\nOf tiny\n\n<!-- end -->" in measure("--only", "speed")
+    page = measure("--only", "speed", "books")
+    assert "<!-- results: speed -->\n\nOf tiny\n\n<!-- end -->" in page
+    assert "<!-- results: books -->\n\nOf tiny\n\n### novel\n\nOf tiny\n\n<!-- end -->" in page
