@@ -1,11 +1,14 @@
 """Measure speed and memory on a CPU, from raw text to clusters. Needs Linux and a quiet machine.
 
 sections:
-  speed    words a second, peak memory and time to first result, for our models, their
-           encoders run plainly and fastcoref
-  book     time and peak memory on one document of 100,000 words against one of 10,000
-  novel    the shortest of the novels, whole, for us and for fastcoref under a memory cap
-  million  one document of 1,000,000 words; only on request
+  speed      words a second, peak memory and time to first result, for our models, their
+             encoders run plainly and fastcoref
+  start      a cold `coref resolve --text` against importing its libraries, and against --release
+  release    words a second against --release; only on request
+  precision  int8 against float32, also with only AVX2's instructions; only on request
+  book       time and peak memory on one document of 100,000 words against one of 10,000
+  novel      the shortest of the novels, whole, for us and for fastcoref under a memory cap
+  million    one document of 1,000,000 words; only on request
 
 Each section replaces its own part of benchmark.json and benchmark.md as it finishes.
 """
@@ -26,8 +29,20 @@ from data_prep.gum import split_files
 from experiments.benchmark.measure import say
 from experiments.benchmark.report import TITLES, markdown
 from experiments.benchmark.results import machine, read_sections, write_sections
-from experiments.benchmark.sections import Section, document_section, speed_section
-from experiments.benchmark.systems import FASTCOREF_INSTALL, find_fastcoref, find_model
+from experiments.benchmark.sections import (
+    Section,
+    document_section,
+    precision_section,
+    release_section,
+    speed_section,
+    start_section,
+)
+from experiments.benchmark.systems import (
+    FASTCOREF_INSTALL,
+    find_fastcoref,
+    find_model,
+    find_released,
+)
 from experiments.benchmark.targets import MILLION
 from experiments.benchmark.texts import count_words, deal, read_novels, sentence_pairs
 
@@ -45,15 +60,16 @@ def build_parser() -> argparse.ArgumentParser:
         "--sections",
         nargs="+",
         choices=TITLES,
-        default=["speed", "book", "novel"],
-        help="default: all but million",
+        default=["speed", "start", "book", "novel"],
+        help="default: speed start book novel",
     )
     add("--out", type=Path, default=Path("runs/benchmark"), help="default: %(default)s")
     add("--resume", action="store_true", help="skip sections already done with these settings")
     add("--threads", type=_count, help="threads and cores for each system (default: all)")
     add("--fastcoref", metavar="PYTHON", help="also run fastcoref, with this interpreter")
+    add("--release", type=Path, metavar="DIR", help="a checkout of a release, to compare with")
 
-    add = parser.add_argument_group("speed").add_argument
+    add = parser.add_argument_group("speed, start, release and precision").add_argument
     add("--gum", type=Path, default=Path("corpora/gum"), help="GUM (default: %(default)s)")
     add(
         "--models",
@@ -62,6 +78,13 @@ def build_parser() -> argparse.ArgumentParser:
         default=bundled_names(),
         help="bundled names or folders; NAME=DIR holds a folder to the targets of a bundled "
         "name (default: all bundled)",
+    )
+    add("--start-model", metavar="MODEL", default="accurate", help="default: %(default)s")
+    add(
+        "--paired-model",
+        metavar="MODEL",
+        default="fast",
+        help="for release and precision (default: %(default)s)",
     )
     add("--rounds", type=_count, default=3, help="and cold starts (default: %(default)s)")
     for option, default in (("--short-words", 1200), ("--article-words", 2000)):
@@ -105,20 +128,24 @@ def _check(args: argparse.Namespace, threads: int, cores: int) -> None:
         raise InputError("--book-words takes a smaller number, then a larger one")
     if args.out.exists() and not args.out.is_dir():
         raise InputError("is a file; --out takes a folder", args.out)
+    if "release" in args.sections and not args.release:
+        raise InputError("the section release needs --release, a checkout to compare with")
     if "speed" in args.sections and not args.models:
         raise InputError("no models are bundled; name some with --models")
 
 
 def plan(args: argparse.Namespace, threads: int, scratch: Path) -> dict[str, Section]:
     """The chosen sections. Every input is read and checked before anything is measured."""
-    speed, books = "speed" in args.sections, set(args.sections) != {"speed"}
-    if speed:
+    chosen = set(args.sections)
+    speed, books = "speed" in chosen, chosen & {"book", "novel", "million"}
+    if chosen & {"speed", "release", "precision"}:
         documents = list(read_documents(split_files(args.gum, "dev")))
         pairs, articles = sentence_pairs(documents), (document.text for document in documents)
         workloads = {
             "two-sentence texts": deal(pairs, args.short_words, args.rounds, "--short-words"),
             "articles": deal(articles, args.article_words, args.rounds, "--article-words"),
         }
+    if speed:
         models = [find_model(model) for model in args.models]
     if books:
         novels = read_novels(args.novels)
@@ -131,6 +158,16 @@ def plan(args: argparse.Namespace, threads: int, scratch: Path) -> dict[str, Sec
     sections = {}
     if speed:
         sections["speed"] = speed_section(models, rivals, workloads, threads)
+    if "start" in chosen:
+        cold = find_model(args.start_model).ours
+        released = args.release and find_released(args.release, cold.name)
+        sections["start"] = start_section(cold, released, args.rounds, threads)
+    if chosen & {"release", "precision"}:
+        paired = find_model(args.paired_model).ours
+        sections["precision"] = precision_section(paired, workloads, threads)
+    if "release" in chosen:
+        released = find_released(args.release, paired.name)
+        sections["release"] = release_section(paired, released, workloads, threads)
     if books:
         few, many = args.book_words
         # The short run is noisier. Having it on both sides also cancels a steady drift.

@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,8 +25,10 @@ _THREAD_POOLS = ("OMP", "MKL", "OPENBLAS", "RAYON")
 class System:
     name: str
     python: str
-    load: tuple[Any, ...]  # a key of worker.LOADERS, then that loader's arguments
+    load: tuple[Any, ...]  # a key of worker.LOADERS and its arguments, or a command's arguments
     about: dict[str, Any]  # what the results record of it
+    checkout: Path = CHECKOUT  # whose code it runs
+    variables: dict[str, str] = field(default_factory=dict)  # for its environment
 
 
 class Failed(OSError):
@@ -61,6 +63,7 @@ class Worker:
         """The system's own timing of these texts, and its other figures."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
+        used = self._cpu_seconds()
         with suppress(BrokenPipeError):  # it has died, and its log says why
             requests.write(json.dumps(texts).encode() + b"\n")
             requests.flush()
@@ -77,7 +80,11 @@ class Worker:
         if (results := reply.pop("texts")) != len(texts):
             raise Failed(f"{self._name} gave {results} results for {len(texts)} texts")
         self.precision = reply.pop("precision")
-        return reply
+        return reply | {"cpu_seconds": self._cpu_seconds() - used}
+
+    def _cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")  # user and system
 
     def _watch_memory(self) -> None:
         # The kernel's high-water mark misses no spike. Unlike ru_maxrss, it is not inherited.
@@ -99,12 +106,11 @@ def started(system: System, threads: int, cap_gb: float | None = None) -> Iterat
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            cwd=CHECKOUT,
-            env=environment(threads),
+            cwd=system.checkout,
+            env=environment(threads) | system.variables,
         )
         try:
-            # Threads that no variable governs get no further cores either.
-            os.sched_setaffinity(process.pid, sorted(os.sched_getaffinity(0))[:threads])
+            _confine(process, threads)
             worker = Worker(system.name, process, log, cap_gb)
             worker.run([FIRST_TEXT])
             worker.first_seconds = time.perf_counter() - start
@@ -112,3 +118,35 @@ def started(system: System, threads: int, cap_gb: float | None = None) -> Iterat
         finally:
             process.kill()
             process.communicate()
+
+
+def timed(command: System, threads: int) -> dict[str, Any]:
+    """What a command costs from the start of its process to the end, and what it prints."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        with subprocess.Popen(
+            [command.python, *command.load],
+            stdout=output,
+            stderr=log,
+            cwd=command.checkout,
+            env=environment(threads) | command.variables,
+        ) as process:
+            _confine(process, threads)
+            # The peak starts from that of this process, which is far smaller.
+            _, status, used = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+        output.seek(0)
+        log.seek(0)
+        if status:
+            raise Failed(f"{command.name} failed: {last_line(log.read())}")
+        return {
+            "seconds": seconds,
+            "cpu_seconds": used.ru_utime + used.ru_stime,
+            "peak_gb": used.ru_maxrss * 1024 / 1e9,
+            "output": output.read().decode(),
+        }
+
+
+def _confine(process: subprocess.Popen[bytes], threads: int) -> None:
+    """Threads that no variable governs get no further cores either."""
+    os.sched_setaffinity(process.pid, sorted(os.sched_getaffinity(0))[:threads])

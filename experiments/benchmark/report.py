@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 from experiments.benchmark.systems import FASTCOREF
@@ -10,6 +10,9 @@ from experiments.benchmark.targets import Figure, figures, words_a_second
 
 TITLES = {
     "speed": "Speed",
+    "start": "A cold start",
+    "release": "Speed against a release",
+    "precision": "int8 against float32",
     "book": "Time and memory by length",
     "novel": "A whole novel under a memory cap",
     "million": "One very long document",
@@ -26,7 +29,8 @@ def markdown(sections: Mapping[str, Any]) -> str:
     for name, title in TITLES.items():
         if section := sections.get(name):
             blocks += [f"## {title}", _conditions(section)]
-            blocks += _speed(section) if name == "speed" else _documents(section)
+            describe = {"speed": _speed, "start": _start, "release": _speed, "precision": _speed}
+            blocks += describe.get(name, _documents)(section)
             if rows := [_figure_row(figure) for figure in figures(name, section)]:
                 blocks.append(
                     _table(["Model", "Measure", "Result", "Range", "Target", "Met"], rows)
@@ -54,11 +58,14 @@ def _speed(section: Mapping[str, Any]) -> list[str]:
     )
     method = (
         f"{sizes} from OntoGUM dev. Rounds: {section['settings']['rounds']}, each with other "
-        "texts, which the systems take in turn. "
-        "The first result is the median of as many new processes, "
-        "with the model already on disk. A plain encoder runs through transformers on segments "
-        "batched by length, and finds no clusters."
+        "texts, which the systems take in turn."
     )
+    if "plain" in section["settings"]:
+        method += (
+            " The first result is the median of as many new processes, "
+            "with the model already on disk. A plain encoder runs through transformers on segments "
+            "batched by length, and finds no clusters."
+        )
     headings = [f"Words a second, {name}" for name in workloads]
     rows = [
         [
@@ -71,6 +78,20 @@ def _speed(section: Mapping[str, Any]) -> list[str]:
         for name, system in found.items()
     ]
     return [method, _table(["System", "Precision", *headings, "First result, s", "Peak GB"], rows)]
+
+
+def _start(section: Mapping[str, Any]) -> list[str]:
+    method = (
+        "`coref resolve --text` on two sentences, from the start of its process to the end, with "
+        f"the encoder already on disk. Means of {section['settings']['rounds']} runs, taken in "
+        "turn. One run before those, with an empty cache, checks the encoder and converts it."
+    )
+    keys = {"seconds": ".1f", "cpu_seconds": ".1f", "peak_gb": ".2f"}
+    rows = [
+        [name, *(format(fmean(run[key] for run in runs), spec) for key, spec in keys.items())]
+        for name, runs in section["measured"].items()
+    ]
+    return [method, _table(["Command", "Seconds", "CPU seconds", "Peak GB"], rows)]
 
 
 def _documents(section: Mapping[str, Any]) -> list[str]:

@@ -6,9 +6,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from coref.errors import InputError
-from experiments.benchmark.measure import measure_document, measure_speed
+from experiments.benchmark.measure import (
+    Workloads,
+    measure_document,
+    measure_rounds,
+    measure_speed,
+    measure_start,
+)
 from experiments.benchmark.processes import System
-from experiments.benchmark.systems import Model
+from experiments.benchmark.systems import Model, as_command, importing, in_precision
 from experiments.benchmark.texts import book, count_words
 
 
@@ -20,7 +26,7 @@ class Section(NamedTuple):
 def speed_section(
     models: Sequence[Model],
     rivals: Sequence[System],
-    workloads: Mapping[str, Sequence[Sequence[str]]],
+    workloads: Workloads,
     threads: int,
 ) -> Section:
     plain = {model.plain.load: model.plain for model in models}
@@ -30,6 +36,34 @@ def speed_section(
         "plain": {model.ours.name: plain[model.plain.load].name for model in models},
     }
     return Section(settings, lambda: measure_speed(systems, workloads, threads))
+
+
+def start_section(ours: System, released: System | None, rounds: int, threads: int) -> Section:
+    others = [importing(), *([as_command(released)] if released else [])]
+    settings = _settings([*others, ours], None, threads) | {"rounds": rounds, "model": ours.name}
+    return Section(settings, lambda: measure_start(as_command(ours), others, rounds, threads))
+
+
+def release_section(ours: System, released: System, workloads: Workloads, threads: int) -> Section:
+    return _paired([(ours, released)], workloads, threads)
+
+
+def precision_section(ours: System, workloads: Workloads, threads: int) -> Section:
+    pairs = [
+        (in_precision(ours, "int8", capped), in_precision(ours, "float32", capped))
+        for capped in (False, True)
+    ]
+    return _paired(pairs, workloads, threads)
+
+
+def _paired(pairs: Sequence[tuple[System, System]], workloads: Workloads, threads: int) -> Section:
+    """The first system of each pair is held against the second."""
+    systems = [system for pair in pairs for system in pair]
+    settings = _settings(systems, workloads, threads) | {
+        "rounds": len(next(iter(workloads.values()))),
+        "against": {system.name: yardstick.name for system, yardstick in pairs},
+    }
+    return Section(settings, lambda: measure_rounds(systems, workloads, threads))
 
 
 def document_section(

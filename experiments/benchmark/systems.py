@@ -1,4 +1,4 @@
-"""The systems to measure: our models, their plain encoders and fastcoref.
+"""The systems to measure: our models, their plain encoders, an earlier release and fastcoref.
 
 All downloading happens here, so that no cold start includes any.
 """
@@ -9,18 +9,28 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from coref import __version__
 from coref.errors import InputError
+from coref.model.encoder.files import folders
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
-from experiments.benchmark.processes import CHECKOUT, System, environment, last_line
+from experiments.benchmark.processes import CHECKOUT, FIRST_TEXT, System, environment, last_line
 from experiments.benchmark.worker import versions
 
 FASTCOREF = "fastcoref"
 FASTCOREF_INSTALL = "pip install fastcoref==2.1.6 'transformers<5' torch==2.13.0"
+IMPORTS = "imports alone"
+IMPORTING = "import torch, spacy; from transformers import AutoModel, AutoTokenizer, RobertaModel"
+# oneDNN, torch's own kernels and MKL, each held to what a processor without AVX-512 or VNNI has.
+AVX2 = {
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+}
 
 
 class Model(NamedTuple):
@@ -33,12 +43,7 @@ def find_model(argument: str) -> Model:
     name, _, place = ("", "", argument) if Path(argument).is_dir() else argument.partition("=")
     folder = model_folder(place or argument).resolve()
     config = ModelSettings.read(folder).config.model
-    from coref.model.encoder.pretrained import (
-        locate,  # imports torch, so only once the folder is good
-    )
-
-    encoder = locate(config.encoder, config.encoder_revision).resolve()
-    vocabulary = locate(config.tokenizer, weights=False).resolve() if config.tokenizer else encoder
+    encoder, vocabulary = (path.resolve() for path in folders(config))
     digest = hashlib.sha256()
     for file in (SETTINGS_FILE, WEIGHTS_FILE):
         digest.update((folder / file).read_bytes())
@@ -56,6 +61,32 @@ def find_model(argument: str) -> Model:
     }
     ours = System(name or folder.name, sys.executable, ("ours", str(folder)), about)
     return Model(ours, plain)
+
+
+def find_released(checkout: Path, name: str) -> System:
+    """The code of another checkout, with the model of this name that it bundles."""
+    folder = checkout.resolve() / "coref" / "assets" / "models" / name
+    if not (folder / SETTINGS_FILE).is_file():
+        raise InputError(f"is not a checkout that bundles a model called {name!r}", checkout)
+    system = find_model(f"{name}, released={folder}").ours
+    about = system.about | {"versions": versions()}
+    return replace(system, about=about, checkout=checkout.resolve())
+
+
+def in_precision(ours: System, precision: str, capped: bool) -> System:
+    name = f"{ours.name}, {precision}{', AVX2' * capped}"
+    return replace(ours, name=name, load=(*ours.load, precision), variables=AVX2 if capped else {})
+
+
+def as_command(system: System) -> System:
+    """``coref resolve`` on one short text."""
+    arguments = "resolve", "--model", system.load[1], "--device", "cpu", "--text", FIRST_TEXT
+    return replace(system, load=("-m", "coref", *arguments))
+
+
+def importing() -> System:
+    about = {"weights": IMPORTING, "versions": versions()}
+    return System(IMPORTS, sys.executable, ("-c", IMPORTING), about)
 
 
 def find_fastcoref(python: str, scratch: Path, threads: int) -> System:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any
 
-from experiments.benchmark.systems import FASTCOREF
+from experiments.benchmark.systems import FASTCOREF, IMPORTS
 
 LARGE = ("bert-large", "accurate")
 MILLION = 1_000_000
+CLOCKS = {"seconds": "by the clock", "cpu_seconds": "in CPU time"}
+FAST_OVER_RELEASE = {"articles": 1.3, "two-sentence texts": 1.6}
 Rounds = Sequence[Mapping[str, Any]]
 
 
@@ -39,6 +41,7 @@ def words_a_second(rounds: Rounds) -> float:
 def figures(name: str, section: Mapping[str, Any]) -> list[Figure]:
     """All from the one section, so that both sides of a ratio come from the same run."""
     derive = {"speed": _speed, "book": _book, "novel": _novel, "million": _million}
+    derive |= {"start": _start, "release": _paired, "precision": _paired}
     return list(derive[name](section))
 
 
@@ -67,6 +70,29 @@ def _speed(section: Mapping[str, Any]) -> Iterator[Figure]:
             starts = tuple(found[model]["first_seconds"])
             yield Figure(model, "first result", median(starts), " s", at_most=8, rounds=starts)
             yield Figure(model, "peak memory", found[model]["peak_gb"], " GB", at_most=1.5)
+
+
+def _start(section: Mapping[str, Any]) -> Iterator[Figure]:
+    found, model = section["measured"], section["settings"]["model"]
+    for name, runs in found.items():
+        for key, clock in CLOCKS.items() if name != IMPORTS else ():
+            imports = fmean(run[key] for run in found[IMPORTS])
+            each = tuple(run[key] / imports for run in runs)
+            most = 1.4 if name == model == "accurate" else None
+            measure = f"cold start against the imports, {clock}"
+            yield Figure(name, measure, fmean(each), "×", at_most=most, rounds=each)
+
+
+def _paired(section: Mapping[str, Any]) -> Iterator[Figure]:
+    found = section["measured"]
+    for name, yardstick in section["settings"]["against"].items():
+        for workload, rounds in found[name]["rounds"].items():
+            least = FAST_OVER_RELEASE[workload] if name == "fast" else None
+            for key, clock in CLOCKS.items():
+                theirs = [run[key] for run in found[yardstick]["rounds"][workload]]
+                value, each = _ratio(theirs, [run[key] for run in rounds])
+                measure = f"speed against {yardstick}, {workload}, {clock}"
+                yield Figure(name, measure, value, "×", at_least=least, rounds=each)
 
 
 def _ratio(above: Sequence[float], below: Sequence[float]) -> tuple[float, tuple[float, ...]]:

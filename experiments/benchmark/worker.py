@@ -19,10 +19,10 @@ Run = Callable[[list[str]], dict[str, Any]]
 PLAIN_BATCH_PIECES = 512
 
 
-def load_ours(folder: str) -> Run:
+def load_ours(folder: str, precision: Any = None) -> Run:
     import coref
 
-    resolver = coref.load(folder, device="cpu")
+    resolver = coref.load(folder, device="cpu", precision=precision)
     starts: list[float] = []
     ends: list[float] = []
     encoder = resolver._network.encoder
