@@ -1,3 +1,4 @@
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -65,3 +66,23 @@ def resolver(tiny_model):
     import coref
 
     return coref.load(tiny_model)
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    """Loads a bundled model once. It downloads the encoder, and skips the test if it cannot."""
+    from coref import InputError, load
+    from coref.model.encoder.files import locate
+    from coref.settings.locating import model_folder
+    from coref.settings.model_folder import ModelSettings
+
+    @cache
+    def loaded(name):
+        config = ModelSettings.read(model_folder(name)).config.model
+        try:
+            locate(config.encoder, config.encoder_revision)
+        except InputError as error:
+            pytest.skip(str(error))
+        return load(name)
+
+    return loaded

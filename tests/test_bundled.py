@@ -4,11 +4,10 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-import coref
-from coref.model.encoder.files import locate
 from coref.settings.config import ASSETS
 from coref.settings.locating import bundled_names, model_folder
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
+from coref.training.general import general_score
 
 
 def megabytes(folder):
@@ -26,14 +25,15 @@ def test_each_is_small_calibrated_and_described(name):
 
 
 @pytest.mark.parametrize("name", bundled_names())
-def test_each_resolves_a_pronoun(name):
-    config = ModelSettings.read(model_folder(name)).config.model
-    try:
-        locate(config.encoder, config.encoder_revision)
-    except coref.InputError as error:
-        pytest.skip(str(error))
-    resolver = coref.load(name)
+def test_each_resolves_a_pronoun(name, bundled):
+    resolver = bundled(name)
     result = resolver("Ines lost her badge.")
     assert [[m.text for m in cluster] for cluster in result.clusters] == [["Ines", "her"]]
     assert result.resolved_text() == "Ines lost Ines's badge."
     assert resolver("Rain fell.").clusters == ()
+
+
+# A few points below each model's score, since int8 rounds differently on other processors.
+@pytest.mark.parametrize(("name", "floor"), [("accurate", 85), ("bert-large", 76), ("fast", 74)])
+def test_each_keeps_its_accuracy_on_the_general_set(name, floor, bundled):
+    assert general_score(bundled(name)) >= floor

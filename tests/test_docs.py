@@ -1,4 +1,4 @@
-"""The manual's examples run, on the tiny model, and what it lists is complete."""
+"""The manual's examples run and print what it says, and what it lists is complete."""
 
 import os
 import re
@@ -44,9 +44,17 @@ def checkout(tiny_model, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", pages_with("```python"))
-def test_python_examples_run(page, checkout, capsys):
-    exec("\n".join(blocks(page, "```python")), {})
-    assert capsys.readouterr().out
+def test_python_examples_print_what_they_say(page, bundled, tmp_path, monkeypatch, capsys):
+    def load(model=None, **options):
+        usual = bundled(model or locating.DEFAULT_MODEL)
+        return coref.Resolver(model, **options) if any(options.values()) else usual
+
+    monkeypatch.setattr(coref, "load", load)
+    monkeypatch.chdir(tmp_path)
+    exec(code := "\n".join(blocks(page, "```python")), {})
+    said = re.findall(r"^ *print\(.*\)  # (.*)", code, re.MULTILINE)
+    printed = iter(lines := capsys.readouterr().out.splitlines())
+    assert said and all(line in printed for line in said), lines  # in this order
 
 
 @pytest.mark.parametrize("page", pages_with("<!-- tested -->\n```sh"))
@@ -75,7 +83,13 @@ def test_every_other_command_parses():
 def test_every_setting_command_and_public_name_is_documented():
     assert [key for key in Config().flat() if f"`{key}`" not in TEXTS["settings.md"]] == []
     assert [name for name in COMMANDS if f"coref {name}" not in TEXTS["commands.md"]] == []
-    assert [name for name in coref.__all__ if name not in TEXTS["api.md"]] == []
+    python = "".join(TEXTS[page] for page in pages_with("```python"))
+    assert [name for name in coref.__all__ if not re.search(rf"[`.]{name}\b", python)] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", TEXTS["README.md"], re.MULTILINE)
+    assert {"README.md", *listed} == PAGES.keys()
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -14,6 +14,7 @@ STORIES = [
     "[Hana|1] wrote [a letter|2] to [Pavel|3]. [He|3] read [it|2] twice and called [her|1].",
 ]
 
+SHAPE = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
 SETTINGS = {
     "encoder_training": "frozen",
     "encoder_layers": [1, 2],
@@ -71,10 +72,9 @@ def write_encoder(folder):
     pieces += [f"##{character}" for character in string.ascii_letters + string.digits]
     vocabulary = {piece: index for index, piece in enumerate(pieces)}
     BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
-    shape = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=3, **shape)).save_pretrained(
+        BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=3, **SHAPE)).save_pretrained(
             folder
         )
     return folder
@@ -91,6 +91,19 @@ def byte_level_tokenizer():
     learner.train_from_iterator(texts, 400, special_tokens=control, show_progress=False)
     model = json.loads(learner.to_str())["model"]
     return RobertaTokenizer(vocab=model["vocab"], merges=[tuple(m) for m in model["merges"]])
+
+
+def write_byte_level_encoder(folder):
+    """A two-layer RoBERTa with random weights."""
+    import torch
+    from transformers import RobertaConfig, RobertaModel
+
+    (tokenizer := byte_level_tokenizer()).save_pretrained(folder)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = RobertaConfig(vocab_size=len(tokenizer), num_hidden_layers=2, **SHAPE)
+        RobertaModel(config).save_pretrained(folder)
+    return folder
 
 
 def write_config(path, encoder, **changes):

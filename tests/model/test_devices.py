@@ -4,8 +4,12 @@ import pytest
 import torch
 
 from coref import CorefWarning, InputError
+from coref.document import Document
 from coref.model.devices import choose_device
+from coref.settings.config import Config
+from coref.settings.model_folder import ModelSettings
 from coref.training import processes
+from coref.training.loop import Trainer
 
 
 @pytest.fixture
@@ -54,6 +58,13 @@ def test_each_process_touches_only_its_own_gpu(gpus, rank, name):
     with processes.join_processes(name) as joined:
         assert joined.device == torch.device("cuda:2")
     assert (gpus.touched, gpus.current) == ([2], 2)
+
+
+def test_peak_memory_is_of_the_processs_own_gpu(gpus, rank, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "max_memory_allocated", lambda device: 1e9 * device.index)
+    document = Document.from_words("d", [["Ann", "she"]], clusters=[[(0, 1), (1, 2)]])
+    with processes.join_processes(None) as joined:
+        assert Trainer(ModelSettings(Config()), [document], [], joined)._peak_memory_gb() == 2
 
 
 def test_a_process_without_a_gpu_of_its_own_is_refused(gpus, rank, monkeypatch):

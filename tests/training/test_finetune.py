@@ -137,6 +137,7 @@ def test_too_little_dev_data_keeps_the_calibration_and_says_so(finetune, base, t
         and printed.err.count("calibration is kept") == 1
     )
     assert general_scores(printed.out) == [100, 100] and "fell" not in printed.err
+    assert "\r" not in printed.err
     tuned = ModelSettings.read(tmp_path / "tuned")
     assert (tuned.calibration, tuned.config.predict.rewrite_threshold) == (CALIBRATION, 0.72)
     result = coref.load(tmp_path / "tuned")("Otto sold his piano.")

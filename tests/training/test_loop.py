@@ -113,6 +113,17 @@ def test_each_way_of_training_moves_the_encoder_and_reloads(command, tmp_path, s
     torch.testing.assert_close(ranked.scores, expected.scores, atol=1e-3, rtol=1e-3)
 
 
+def test_a_byte_level_encoder_learns_and_keeps_offsets(command, tmp_path):
+    encoder = tiny.write_byte_level_encoder(tmp_path / "encoder")
+    story = "🙂 [Zoë|1] didn’t sell [her|1] café.\n\n[She|1] kept 茶."  # several pieces a character
+    corpus = tiny.write_corpus(tmp_path / "stories.jsonl", [story, *tiny.STORIES[:2]])
+    settings = [f"encoder={encoder}", "natural_spacing=true", "eval_frequency=120"]
+    assert main(command(tmp_path / "model", *settings, train=corpus)) == 0
+    record = tiny.record(story)
+    result = coref.load(tmp_path / "model", precision="auto")(record["text"])
+    assert [[[m.start, m.end] for m in c] for c in result.clusters] == record["clusters"]
+
+
 def test_float16_that_always_overflows_is_an_error(command, tmp_path, capsys):
     settings = ["mixed_precision=float16", "max_steps=5", "mention_loss_coef=1e30"]
     assert main(command(tmp_path, *settings)) == 2
