@@ -15,6 +15,7 @@ _SUBJECTS = word_set("nsubj nsubjpass csubj csubjpass expl")
 _AUXILIARIES = word_set("aux auxpass cop")
 _IRREGULAR = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does"}
 _UNCHANGING = word_set("was had did can could may might must shall should will would ca wo sha ai")
+_NO_SINGULAR = word_set("got wan gon better gotta wanna gonna dunno")
 _CONTRACTED = {"'ll": "will", "'ve": "have", "'re": "are", "'m": "am"}
 # One spelling serves for the present and the past, or for the infinitive and the participle.
 _SAME_IN_PAST = word_set(
@@ -140,7 +141,7 @@ class Verbs:
             return None
         if word in _UNCHANGING or verb_tag in ("MD", "VBD"):
             return word
-        if verb_tag not in ("VBP", "VB") or word in ("got", "wan", "gon", "better"):
+        if verb_tag not in ("VBP", "VB") or word in _NO_SINGULAR:
             return None
         if word.endswith("ed") and not word.endswith("eed"):
             return word
