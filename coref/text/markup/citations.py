@@ -7,7 +7,8 @@ from coref.text.markup.prose import Mark, Prose
 _NUMBERS = r"[1-9]\d{0,2}(?:(?:, ?|[–-])\d{1,3}){0,20}"
 _WORDS = r"[a-r]|(?:note|nb) \d+|(?:citation|clarification) needed|edit"
 _NOTE = r"\^[^\s\[\]]{1,40}\]:?"
-_CITATION = re.compile(rf"[ \xa0]?(\[(?:(?:{_NUMBERS}|{_WORDS})\](?!\w)|{_NOTE})|¶$)", re.M)
+_ANCHOR = r"¶(?=[^\S\n]*+$)"  # a heading's link to itself
+_CITATION = re.compile(rf"[ \xa0]?(\[(?:(?:{_NUMBERS}|{_WORDS})\](?!\w)|{_NOTE})|{_ANCHOR})", re.M)
 _FOOTNOTE = re.compile(rf"\s*(?:{_NUMBERS}|[*†‡]+)\s*")
 # Prose may cite "as in [3]", but a mark that clings to a word or a full stop was once raised.
 _CLINGING = re.compile(rf"""\[(?<=\w[\w.,;:!?)"”’]\[|\W[.)"”’]\[){_NUMBERS}\](?!\w)""")

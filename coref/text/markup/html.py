@@ -40,8 +40,14 @@ _NO_DISPLAY = re.compile(r"display\s*:\s*none")
 
 def html_prose(source: str) -> Prose:
     reader = HtmlReader(Builder(source))
+    reader.builder.mark("rendered", 0, len(source))
     reader.read(0, len(source))
     return reader.finish()
+
+
+def code_text(element: str) -> str:
+    """What a ``<pre>`` or its like shows."""
+    return html_prose(element.partition(">")[2]).text.strip("\r\n")
 
 
 class HtmlReader(HTMLParser):

@@ -19,7 +19,8 @@ COMMON_WORDS = ASSETS / "common_words.txt"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:[^\S\n]?[AaPp][Mm]\b)?"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
 _STAMP = rf"[\[(]?(?:{_DATE})?{_TIME}(?: ?(?:-|–|-->) ?{_TIME})?[\])]?"
-_NAME = r"(?P<name>[^\W\d][\w.'’-]{0,30}+(?:,? [\w#][\w.'’-]{0,30}+){0,4}?)"
+_REST_OF_WORD = r"[\w\u0300-\u036f.'’-]{0,30}+"  # with any decomposed accents
+_NAME = rf"(?P<name>[^\W\d]{_REST_OF_WORD}(?:,? [\w#]{_REST_OF_WORD}){{0,4}}?)"
 _ASIDE = r" ?(?:\([^()\n]{1,60}\)|\[[^\[\]\n]{1,60}\])"
 _LINE_END = r"[ \t]*+\r?$"
 _LABEL = re.compile(
@@ -28,6 +29,7 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _LONE_STAMP = re.compile(rf"^[ \t]*+{_STAMP}(?::?{_LINE_END}|(?<=[\])]))", re.MULTILINE)
+_UNSAID = re.compile(rf"\s*+(?:{_STAMP}\s*+\Z|\w+://\S++{_LINE_END})", re.MULTILINE)
 _TALK = re.compile(r"\b(?:I|[Mm]y|me)\b|\?(?!\w)")
 _PARAGRAPH_END = re.compile(r"\S[^\S\n]*+\n[^\S\n]*+\n")
 
@@ -65,7 +67,7 @@ class Label(NamedTuple):
 def find_labels(text: str, any_case: bool = False) -> list[Label]:
     """Whatever has the shape of a label, be it a speaker or a "Note:"."""
     labels = []
-    for found in _LABEL.finditer(text):
+    for found in _LABEL.finditer(re.sub("[\xa0\u202f]", " ", text)):
         name, timed = found["name"], bool(re.search(_TIME, found[0]))
         words = name.split()
         capitals = all(not word[0].islower() or word in PARTICLES for word in words)
@@ -88,7 +90,8 @@ def is_conversation(text: str, labels: Sequence[Label]) -> bool:
     if not timed and not any(_TALK.search(text, label.end, end) for label, end in turns):
         return False
     returning = Counter(name for name in speakers if name in people)
-    if returning.total() - len(returning) >= (3 if text[: labels[0].start].strip() else 1):
+    returns, opens = returning.total() - len(returning), not text[: labels[0].start].strip()
+    if returns >= 3 or (opens and 4 * returns >= len(speakers)):
         return True
     labelled = 0
     for label, end in turns:
@@ -114,7 +117,9 @@ def with_speakers(prose: Prose, labels: Sequence[Label]) -> Prose:
     text, builder, done = prose.text, Builder(prose.text), 0
     headings = (span.start for span in prose.covered("heading"))
     following = dict(pairwise(sorted({*(label.start for label in labels), *headings, len(text)})))
-    speakers = [label for label in labels if _may_speak(label.name)]
+    # "Break: [01:44]" and "Agenda Doc: https://..." say nothing.
+    heard = {one.name for one in labels if not _UNSAID.match(text, one.end, following[one.start])}
+    speakers = [label for label in labels if label.name in heard and _may_speak(label.name)]
     if max(Counter(label.name for label in speakers).values(), default=0) > 2:
         speakers = sure_speakers(speakers)
     for start, end, name, _ in speakers:

@@ -47,7 +47,7 @@ def mail_prose(source: str) -> Prose:
     bodies = (
         p for kind in ("plain", "html") for p in parts if p.get_content_type() == f"text/{kind}"
     )
-    body = next(bodies, Message())
+    body = min(bodies, key=lambda part: _encoding(part) == "base64", default=Message())
     # A forwarded message has a sender of its own.
     holders = [part for part in parts if "from" in part and any(p is body for p in part.walk())]
     prose = _decoded(source, body, last=body is message)
@@ -63,13 +63,16 @@ def _header(message: Message, name: str) -> str:
     return value
 
 
+def _encoding(part: Message) -> str:
+    return _header(part, "content-transfer-encoding").strip().lower()
+
+
 def _decoded(source: str, body: Message, last: bool) -> Prose:
     builder, payload = Builder(source), str(body.get_payload() or "")
     start = len(source) - len(payload) if last else source.find("\n" + payload) + 1
     end = start + len(payload)
-    builder.mark("unseen", 0, start)
-    builder.mark("unseen", end, len(source))
-    encoding = _header(body, "content-transfer-encoding").strip().lower()
+    builder.mark("rendered", 0, len(source))
+    encoding = _encoding(body)
     if encoding == "base64" or source[start:end] != payload:
         builder.mark("unread", start, end, "the e-mail's body is encoded; decode it first")
         return builder.prose()

@@ -22,6 +22,7 @@ Kind = Literal[
     "code",  # a block of code, which is no prose and is never cut
     "unseen",  # what no reader sees, such as a script
     "unread",  # prose that cannot be given offsets, for the reason in the label
+    "rendered",  # a source that people read only through a program, such as a browser
     "raised",  # perhaps the number of a footnote
     "quote",
     "heading",  # where one starts

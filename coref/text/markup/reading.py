@@ -1,5 +1,7 @@
 """From a text and the name of its markup to its prose."""
 
+import re
+
 from coref.errors import InputError
 from coref.text.markup.citations import has_citations, with_verbatim_locked, without_citations
 from coref.text.markup.detection import as_markdown, is_html, is_page
@@ -27,7 +29,7 @@ def read_prose(text: str, markup: str, find_speakers: bool = True) -> tuple[str,
             return None
         cause = f"markup is read up to {LONGEST:,} characters, and this text has {len(text):,}"
         raise InputError(f"{cause}; split it, or read it with the markup 'plain'")
-    found = _read(text, markup, find_speakers)
+    found = _read(re.sub(r"\r(?!\n)", "\n", text), markup, find_speakers)
     return found and (found[0], with_verbatim_locked(found[1]))
 
 

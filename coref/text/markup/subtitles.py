@@ -11,7 +11,7 @@ _TIMING = r"[ \t]*+[\d:]++[.,]\d+[ \t]*-->[ \t]*[\d:]++[.,]\d+"
 _START = re.compile(rf"\ufeff?\s*+(?:(WEBVTT)\b|\d++[ \t]*\r?\n{_TIMING}|{_TIMING}[ \t]*\r?\n)")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _NOT_SPEECH = re.compile(
-    r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>]+)>|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}"
+    r"<v(?:\.[^\s<>]*)?\s+(?P<voice>[^<>]+)>|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}"
     r"|\[[^\[\]]*\](?!:)|[♪♫]|(?P<entity>&#?\w{1,32};)"
 )
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
@@ -25,6 +25,7 @@ def is_subtitles(source: str) -> bool:
 
 def subtitle_prose(source: str) -> Prose:
     builder = Builder(source)
+    builder.mark("rendered", 0, len(source))
     voices: dict[int, str] = {}  # by where their lines start in the source
     cues = set()
     # Captions that are timed word by word roll: each cue repeats the line before.
@@ -36,7 +37,6 @@ def subtitle_prose(source: str) -> Prose:
             cues.add(place)
         words = _NOT_SPEECH.sub("", source[start:end]).strip()
         if rolling and words == previous:
-            builder.mark("unseen", start, end)
             continue
         previous = words
         for found in _NOT_SPEECH.finditer(source, start, end):

@@ -13,7 +13,7 @@ def turns(source, markup="auto"):
 TWO = [("Ana Quill", "I sent it."), ("Ben", "I never got it.")]
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "form",
     [
@@ -40,6 +40,22 @@ def test_a_turn_runs_over_paragraphs_and_ends_at_any_label():
         "Subject: The lease\nAna: I sent it.\n\nI did.\nNote: I am no one.\nBen: I see.\nAna: No."
     )
     assert turns(text) == [("Ana", "I sent it. I did."), ("Ben", "I see."), ("Ana", "No.")]
+
+
+def test_labels_may_have_decomposed_accents_and_no_break_spaces():
+    text = "[10:15\u202fAM]\xa0Zoe\u0308\xa0Quill:\xa0I sent it.\n[10:16\u202fAM] Ben: No."
+    assert turns(text) == [("Zoe\u0308 Quill", "I sent it."), ("Ben", "No.")]
+
+
+def test_a_label_that_says_nothing_is_no_speaker():
+    talk = "Ana Quill: (00:01)\nI sent it.\nBreak: [00:05]\nBen: I never got it.\nBreak: [00:09]\n"
+    assert turns(f"Zoom Link: https://example.org/a\n{talk}") == TWO
+
+
+def test_one_returning_headword_makes_no_conversation():
+    names = ["Oslo", "Lima", "Quito", "Oslo", "Minsk", "Accra"]
+    text = "".join(f"{name}: Why go?\n\n{'The town is old. ' * 9}\n\n" for name in names)
+    assert read_prose(text, "auto") is None
 
 
 def test_a_stated_transcript_needs_no_evidence():
@@ -100,7 +116,7 @@ nt=C2=A0it.
 """
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     "rest",
     [
@@ -122,6 +138,12 @@ def test_replies_between_quotations_are_the_senders():
     assert turns(HEAD + body) == [("Ana Quill", "I will."), ("Ben", "Do."), ("Ana Quill", "I did.")]
 
 
+def test_a_body_in_base64_gives_way_to_its_alternative():
+    plain = "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\nSGku"
+    parts = f"--b\n{plain}\n--b\nContent-Type: text/html\n\n{HTML}\n--b--\n"
+    assert turns(f"{HEAD}Content-Type: multipart/alternative; boundary=b\n\n{parts}") == TWO
+
+
 def test_an_encoded_body_is_left_with_a_warning(resolver):
     text = HEAD + "Content-Transfer-Encoding: base64\n\nSSBzZW50IGl0Lg==\n"
     with pytest.warns(CorefWarning, match="decode it first"):
@@ -133,6 +155,7 @@ def test_an_encoded_body_is_left_with_a_warning(resolver):
     [
         ("Myles: I took it.\nRich: I agree.", "Myles: Myles took it.\nRich: Rich agrees."),
         ("Ana: I left.\nBen: Did you sign?", "Ana: Ana left.\nBen: Did Ana sign?"),
+        ("Ana: I wanna hear it.\nBen: I ran.", "Ana: I wanna hear it.\nBen: Ben ran."),
         ("Q: Can I go?\nA: I left.\nAna: I ran.", "Q: Can I go?\nA: I left.\nAna: Ana ran."),
         ("Ana: I ran.\nNote: I hid.\nBen: No.", "Ana: Ana ran.\nNote: I hid.\nBen: No."),
     ],
