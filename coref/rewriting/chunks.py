@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from numbers import Integral
 
 from coref.document import Document, Span
@@ -14,12 +15,20 @@ from coref.result.chunk import Chunk
 from coref.result.edits import Edit
 from coref.result.marked import MarkedResolution, in_prose
 from coref.result.resolution import Cluster, Mention, Resolution
+from coref.rewriting.passage_texts import PassageTexts
 from coref.rewriting.passages import passages
+from coref.text.english.forms import RANKS
+from coref.text.english.lexicon import word_set
 from coref.text.english.naming import is_person
 from coref.text.english.phrases import Kind, Phrase, analyse, short_name
 from coref.text.english.words import one_line, tag
 from coref.text.markup.prose import Prose
 from coref.text.parse import bundled_parser
+
+# "South Sudan" is not the full name of "Sudan", whatever a model makes of the two.
+_ELSEWHERE = word_set(
+    "north south east west northern southern eastern western central new upper lower greater"
+)
 
 
 @dataclass(frozen=True)
@@ -42,23 +51,13 @@ def chunks(result: Resolution, words: int, min_probability: float | None) -> lis
         document = next(bundled_parser().parse([document]))
     references = _References(result, document, prose, min_probability).in_order()
     starts = [reference.span.start for reference in references]
-    unseen = prose.marked("unseen")[::-1]
-    found = []
-    for index, (start, end) in enumerate(passages(result.text, document, prose, words)):
-        first, stop = prose.from_source(start, end)
+    texts, found = PassageTexts(result, prose), []
+    for index, span in enumerate(passages(result.text, document, prose, words)):
+        first, stop = prose.from_source(*span)
         here = references[bisect_left(starts, first) : bisect_left(starts, stop)]
         edits = [edit for edit in _edits(here) if first <= edit.start and edit.end <= stop]
-        edits = list(map(marked.in_source, edits)) if marked else edits
-        changes = [(edit.start, edit.end, edit.replacement) for edit in edits]
-        while unseen and unseen[-1].start < end:
-            changes.append((*unseen.pop()[1:3], ""))
-        parts, done = [], start
-        for change_start, change_end, replacement in sorted(changes):
-            parts += [result.text[done:change_start], replacement]
-            done = max(done, change_end)
-        text = "".join([*parts, result.text[done:end]]).strip("\r\n")
         entities = list(dict.fromkeys(reference.entity for reference in here))
-        found.append(Chunk(result.id, index, start, end, text, entities))
+        found.append(Chunk(result.id, index, *span, texts.of(span, edits), entities))
     return found
 
 
@@ -108,7 +107,6 @@ class _References:
         }
         for cluster in self.clusters:
             person = is_person(self.document, [Span(m.start, m.end) for m in cluster])
-            namer = cluster.mentions[cluster.naming]
             for mention in cluster:
                 span = Span(mention.start, mention.end)
                 phrase = analyse(self.document, span, person)
@@ -116,8 +114,9 @@ class _References:
                     continue
                 if cluster.name.casefold() in one_line(mention.text).casefold():
                     found[span] = Reference(span, cluster.name, full=())
-                elif edit := self._lengthened(mention, phrase, cluster.name, namer):
-                    found[span] = Reference(span, cluster.name, full=[edit])
+                elif edit := self._lengthened(mention, phrase, cluster, person):
+                    edits = [edit] if edit.replacement != edit.original else []
+                    found[span] = Reference(span, cluster.name, full=edits)
                 elif mention.probability >= self.least:
                     found[span] = Reference(span, cluster.name)
         return sorted(found.values(), key=lambda found: (found.span.start, -found.span.end))
@@ -136,11 +135,14 @@ class _References:
         return max(speakers, key=len, default="") or short_name(self.document, edit.naming_mention)
 
     def _lengthened(
-        self, mention: Mention, phrase: Phrase, name: str, namer: Mention
+        self, mention: Mention, phrase: Phrase, cluster: Cluster, person: bool
     ) -> Edit | None:
-        """The edit that makes "Calder" into "Marie Calder"."""
+        """The edit that makes "Calder" into "Marie Calder", also after a title."""
         document, (first, stop) = self.document, phrase.core
+        name, namer = cluster.name, cluster.mentions[cluster.naming]
         full = name.split()
+        while person and first + 1 < stop and _is_title(document.words[first]):
+            first, full = first + 1, list(dropwhile(_is_title, full))
         if [document.words[first].lower(), full[0].lower()] == ["the", "the"]:
             first, full = first + 1, full[1:]
         if phrase.kind is not Kind.NAME or first == stop or not full or not full[0][0].isupper():
@@ -150,10 +152,13 @@ class _References:
         part_of_name = said in (full[: len(said)], full[-len(said) :])
         if not part_of_name or {"and", "or", "The"} & set(full) or "'s" in name or "’s" in name:
             return None
+        if full[0] != said[0] and full[0].lower() in _ELSEWHERE:
+            return None
         if "NNP" in (tag(document, phrase.core.start - 1), tag(document, stop)):
             return None
-        # A word that two names share needs the model to be sure.
-        if mention.probability < self.least and any(self.sharing[word] > 1 for word in said):
+        # Part of a thing's name, or a word that two names share, needs the model to be sure.
+        shared = any(self.sharing[word] > 1 for word in said)
+        if mention.probability < self.least and (shared or not person):
             return None
         locked = self.prose.is_within("locked", self.prose.to_source(start, end).start)
         if locked or not self.prose.is_unbroken(start, end):
@@ -161,6 +166,10 @@ class _References:
         spans = Span(mention.start, mention.end), Span(namer.start, namer.end)
         original = document.text[start:end]
         return Edit(start, end, original, " ".join(full), "mention", *spans, mention.probability)
+
+
+def _is_title(word: str) -> bool:
+    return word.lower().rstrip(".") in RANKS
 
 
 def _by_mention(edits: Sequence[Edit]) -> dict[Span, list[Edit]]:

@@ -75,10 +75,59 @@ def test_cuts_fall_outside_markup_and_keep_a_heading_with_its_text(parser):
 
 def test_a_page_is_cut_between_elements_and_loses_its_scripts(parser):
     page = "<div><p>Rain fell all week.</p><script>x()</script></div>\n<ul><li>It was cold.</ul>"
-    assert [chunk.text for chunk in linked(parser, page).chunks(4)] == [
-        "<div><p>Rain fell all week.</p></div>",
-        "<ul><li>It was cold.</ul>",
+    assert pieces(parser, page, 4) == page.split("\n")
+    assert [c.text for c in linked(parser, page).chunks(4)] == [
+        "Rain fell all week.",
+        "It was cold.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            "<h1><b>Lindqvist</b></h1>\n  <p class=a>Then she ran\n  AT&amp;T.<sup>[1]</sup>"
+            "</p><pre><b>if</b> her &lt; 1:\n    go()</pre><p>She left.</p>",
+            "Lindqvist\n\nThen Lindqvist ran AT&T.\n\nif her < 1:\n    go()\n\n"
+            "Lindqvist left.",
+        ),
+        (
+            "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ana>I sent\n\n"
+            "00:02.000 --> 00:03.000\nthe lease.",
+            "Ana: Ana sent the lease.",
+        ),
+        (
+            "From: Ana <ana@example.org>\nContent-Transfer-Encoding: quoted-printable\n\n"
+            "The caf=C3=A9 is op=\nen.\n\nOn Monday 3, Ben wrote:\n> Is it?\n",
+            "Ana: The café is open.\n\nBen: Is it?",
+        ),
+        ("---\ntitle: A\n---\n# Rain <!-- x -->\n\nIt *fell*.", "# Rain \n\nIt *fell*."),
+    ],
+    ids=["html", "subtitles", "mail", "markdown"],
+)
+def test_a_passage_is_what_a_reader_sees(parser, source, expected):
+    clusters = [NORA] if "Lindqvist" in source else []
+    assert [chunk.text for chunk in linked(parser, source, *clusters).chunks()] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("text", "cluster", "expected"),
+    [
+        (
+            "President Nora Lindqvist spoke. She sat.\n\nMs. Lindqvist lost her badge.",
+            f"President Nora Lindqvist|Ms. Lindqvist|{NORA}",
+            "Ms. Nora Lindqvist lost Ms. Lindqvist's badge.",
+        ),
+        (
+            "Norvik Steel grew last year.\n\nNorvik sold a mill.",
+            "Norvik Steel|Norvik",
+            "Norvik Steel sold a mill.",
+        ),
+        ("South Sudan voted last year.\n\nSudan objected.", "South Sudan|Sudan", "Sudan objected."),
+    ],
+)
+def test_a_short_name_is_made_full_but_never_another(parser, text, cluster, expected):
+    assert linked(parser, text, cluster).chunks(6)[-1].text == expected
 
 
 def test_a_turn_keeps_its_label(parser):
