@@ -18,7 +18,7 @@ from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.report import scores_from_json
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
-from experiments import bias
+from experiments import bias, confidence
 from experiments.corpora import Corpora
 
 Figures = dict[str, Any]
@@ -30,7 +30,7 @@ class Bench:
 
     def __init__(self, model: str, corpora: Path, work: Path, hardware: str) -> None:
         self.model, self.corpora, self.work = model, corpora, work
-        self.schemes = ModelSettings.read(model_folder(model)).config.model.schemes
+        self.settings = ModelSettings.read(model_folder(model))
         key = hashlib.sha256(f"{model_digest({'model': model})} {hardware}".encode()).hexdigest()
         self.folder = work / "results" / f"{Path(model).resolve().name}-{key[:10]}"
 
@@ -83,7 +83,7 @@ def _unseen(bench: Bench) -> Figures:
 
 
 def _litbank(split: str, bench: Bench) -> Figures | None:
-    if "litbank" not in bench.schemes:
+    if "litbank" not in bench.settings.config.model.schemes:
         return None
     gold = bench.split("litbank", split)
     return _conll(bench, f"litbank-{split}", gold, "--scheme", "litbank", "--singletons")
@@ -92,6 +92,19 @@ def _litbank(split: str, bench: Bench) -> Figures | None:
 def _rounding(bench: Bench) -> Figures:
     exact = _conll(bench, "gum-dev-float32", bench.split("gum", "dev"), "--precision", "float32")
     return {"gain": round(_gum("dev", bench)["f1"] - exact["f1"], 3)}
+
+
+def _calibration(bench: Bench) -> Figures | None:
+    if not bench.settings.calibration:
+        return None
+    path = bench.output("confidence.json", confidence.main, bench.split("gum", "dev"), "--json")
+    links = json.loads(path.read_bytes())["links"]
+    return {name: links[name] for name in ("error", "auroc")}
+
+
+def _pronouns(split: str, bench: Bench) -> Figures:
+    record = bench.evaluate(f"pronouns-{split}", bench.split("gum", split), "--pronouns")
+    return {name: record[name] for name in ("precision", "coverage")}
 
 
 def _gap(split: str, mode: str, bench: Bench) -> Figures:
@@ -116,12 +129,15 @@ def _bias(bench: Bench) -> Figures:
 MEASURES: dict[str, Callable[[Bench], Figures | None]] = {
     "gum-dev": partial(_gum, "dev"),
     "gum-dev-int8": _rounding,
+    "calibration-dev": _calibration,
+    "pronouns-dev": partial(_pronouns, "dev"),
     "litbank-dev": partial(_litbank, "dev"),
     "gap-dev-pairs": partial(_gap, "validation", "pairs"),
     "gap-dev-clusters": partial(_gap, "validation", "clusters"),
     "gum-test": partial(_gum, "test"),
     "gum-test-unseen": _unseen,
     "gum-test-raw": _raw,
+    "pronouns-test": partial(_pronouns, "test"),
     "litbank-test": partial(_litbank, "test"),
     "gap-test-pairs": partial(_gap, "test", "pairs"),
     "gap-test-clusters": partial(_gap, "test", "clusters"),

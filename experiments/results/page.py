@@ -105,7 +105,25 @@ def _bias(table: Table) -> str:
     )
 
 
-TABLES = {"accuracy": _accuracy, "metrics": _metrics, "int8": _int8, "gap": _gap, "bias": _bias}
+def _confidence(table: Table) -> str:
+    shares = "{0[precision]:.1f}, {0[coverage]:.1f}".format
+    rows = [
+        ["Calibration error, dev", *table.across("calibration-dev", "{0[error]:.3f}".format)],
+        ["AUROC, dev", *table.across("calibration-dev", "{0[auroc]:.3f}".format)],
+        ["Resolved text's precision and coverage, dev", *table.across("pronouns-dev", shares)],
+        ["**Likewise, test**", *table.across("pronouns-test", shares)],
+    ]
+    return table.markdown(["OntoGUM", *(f"`{name}`" for name in table.models)], rows)
+
+
+TABLES = {
+    "accuracy": _accuracy,
+    "metrics": _metrics,
+    "int8": _int8,
+    "gap": _gap,
+    "bias": _bias,
+    "confidence": _confidence,
+}
 
 
 def headline(models: Models) -> str:

@@ -10,6 +10,7 @@ from coref import InputError
 from coref.formats import format_document, read_documents
 from coref.scoring import bootstrap
 from coref.settings.locating import bundled_names
+from coref.settings.model_folder import ModelSettings
 from experiments.results import __main__ as results
 from experiments.results.page import TABLES, headline, with_tables
 from experiments.results.store import read_models, weights_digest
@@ -67,6 +68,7 @@ def test_dev_rows_then_the_rest_then_nothing_more(measure, monkeypatch):
     page = measure("--dev")
     assert "| OntoGUM dev, 30 documents | 100.0 (100.0–100.0) |" in page and "+0.0" in page
     assert "gap-validation" in page and "gap-test" not in page and "Not measured." in page
+    assert re.search(r"precision and coverage, dev \| 100\.0, [1-9]", page)
 
     page = measure()
     assert "Not measured." not in page and page.count("Hardware: An abacus.") == len(TABLES)
@@ -89,6 +91,15 @@ def test_a_figure_keeps_its_hardware_and_goes_with_its_weights(measure):
     assert "100.0" not in measure("--only")
     with pytest.raises(InputError, match="no measure is 'gum'"):
         measure("--only", "gum")
+
+
+def test_a_calibrated_model_gets_its_calibration_error(measure):
+    replace(ModelSettings.read(Path("tiny")), calibration={"bias": 1.0}).write(Path("tiny"))
+    dev = Path("runs/models/gum/dev.jsonl")
+    fewer = (replace(d, char_clusters=d.char_clusters[:1]) for d in read_documents([dev]))
+    dev.write_text("".join([format_document(document, "jsonl") for document in fewer]))
+    # The model is sure of all its links, and half of them are no longer in the key.
+    assert re.search(r"Calibration error, dev \| 0\.[3-5]\d\d ", measure("--only", "calib*"))
 
 
 def test_the_benchmarks_report_goes_on_the_page(measure, monkeypatch):
