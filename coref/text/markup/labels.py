@@ -41,6 +41,10 @@ _ROLES = word_set(
     operator participant patient person president professor reporter researcher respondent seller
     senator speaker student teacher therapist tutor unknown user voice waiter witness woman"""
 )
+# Everyday words that, as a label, are more often a person than a topic.
+_GIVEN_NAMES = word_set(
+    "angel brook chase chip cliff dawn don drew jade kit lance rich rod sandy sue violet will"
+)
 # A label that starts or ends with one of these is never a speaker.
 _NEVER = word_set(
     """abstract act action agenda aside attachment attendees author bcc caution cc chapter con cons
@@ -141,11 +145,12 @@ def _may_speak(name: str) -> bool:
 
 
 def _is_personal(name: str) -> bool:
-    """Whether a label is a role, or has a word that is seldom written in lower case."""
+    """Whether a label is a role or a given name, or has a word that is seldom in lower case."""
     words = _words(name)
     if not _may_speak(name) or name.lower() in _NAMELESS:
         return False
-    return words[0] in _ROLES or words[-1] in _ROLES or not _common_words().issuperset(words)
+    known = words[0] in _GIVEN_NAMES or not _ROLES.isdisjoint((words[0], words[-1]))
+    return known or not _common_words().issuperset(words)
 
 
 def _words(name: str) -> list[str]:

@@ -47,6 +47,10 @@ def test_labels_may_have_decomposed_accents_and_no_break_spaces():
     assert turns(text) == [("Zoe\u0308 Quill", "I sent it."), ("Ben", "No.")]
 
 
+def test_a_given_name_may_be_an_everyday_word():
+    assert turns("Will: I left.\nSue: Why?") == [("Will", "I left."), ("Sue", "Why?")]
+
+
 def test_a_label_that_says_nothing_is_no_speaker():
     talk = "Ana Quill: (00:01)\nI sent it.\nBreak: [00:05]\nBen: I never got it.\nBreak: [00:09]\n"
     assert turns(f"Zoom Link: https://example.org/a\n{talk}") == TWO
