@@ -16,6 +16,7 @@ from coref.result.edits import Guess
 from coref.result.resolution import Resolution
 from coref.settings.calibration import Evidence, name_weights
 from coref.settings.config import PredictConfig
+from coref.text.english.forms import as_name
 from coref.text.english.naming import firmest_use, is_person
 from coref.text.english.phrases import Kind, Phrase, analyse
 
@@ -132,7 +133,7 @@ def _analysed(
     document: Document, spans: Iterable[Span], person: bool = False
 ) -> dict[Span, Phrase]:
     analysed = ((span, analyse(document, document.char_span(span), person)) for span in spans)
-    return {span: phrase for span, phrase in analysed if phrase}
+    return {span: as_name(document, phrase, person) for span, phrase in analysed if phrase}
 
 
 def _link_otherwise(anaphor: Span, choices: Choices, trees: Forest) -> None:

@@ -31,6 +31,8 @@ _DOCUMENTS = word_set(
     """agreement article bill book chapter contract document email essay file form law letter
     manuscript memo message note page paper poem report statement story study text"""
 )
+_SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
+_SAYING = word_set("say says said saying")
 # The object of one of these may be its subject: "He remains Tom".
 _LINKING_VERBS = word_set(
     """is are was were be been being 's 're 'm am become becomes became becoming remain remains
@@ -140,6 +142,7 @@ def _disjoint(document: Document, phrases: Mapping[Span, Phrase]) -> Iterator[tu
         if phrase.kind in (Kind.PRONOUN, Kind.NAME, Kind.NOUN):
             headed[phrase.head].append(span)
     subjects = {heads[word]: word for word in headed if relation(document, word) == "nsubj"}
+    subjects |= _shared_subjects(document, subjects)
     for word, spans in headed.items():
         head = heads[word]
         if labels[word].endswith("poss") and head > word:
@@ -152,6 +155,23 @@ def _disjoint(document: Document, phrases: Mapping[Span, Phrase]) -> Iterator[tu
             for one, other in product(spans, headed[subjects[head]]):
                 if other.end <= head < one.start:
                     yield one, other
+
+
+def _shared_subjects(document: Document, subjects: Mapping[int, int]) -> dict[int, int]:
+    """The subjects of verbs with none of their own: "she came and left", "she tried to go"."""
+    assert document.syntax is not None
+    heads, shared = document.syntax.heads, dict(subjects)
+    roles = {(head, relation(document, word)) for word, head in enumerate(heads)}
+    for verb, head in enumerate(heads):
+        if head >= verb or head not in shared or any((verb, role) in roles for role in _SUBJECTS):
+            continue
+        # In "she asked Tom to help her", and "she said to help her", somebody else helps.
+        controlled = relation(document, verb) == "xcomp" and verb == head + 2
+        controlled = controlled and spelling(document, head + 1) == "to"
+        joined = relation(document, verb) == "conj" and tag(document, verb) == tag(document, head)
+        if joined or (controlled and spelling(document, head) not in _SAYING):
+            shared[verb] = shared[head]
+    return shared
 
 
 def _is_plain_object(document: Document, word: int, subject: int) -> bool:

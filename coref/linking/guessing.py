@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,9 +19,10 @@ from coref.linking.reach import Label, reach, with_later_names
 from coref.result.edits import Guess
 from coref.settings.calibration import NameEvidence
 from coref.text.english import lexicon
+from coref.text.english.cores import SHORT_WORDS
 from coref.text.english.forms import Form, can_name
 from coref.text.english.phrases import Kind, Phrase
-from coref.text.english.words import is_pronoun, relation, spelling, tag
+from coref.text.english.words import is_capitalised, is_pronoun, relation, spelling, tag
 
 THIRD_PERSON = ("he", "she", "it", "they")
 MOST_NAMES = 3  # that are weighed for one mention, besides its cluster's own
@@ -28,6 +30,9 @@ LEAST_REACH = 0.05
 LEAST_RUNNER_UP = 0.3  # a mention's best guess is stored however unlikely it is
 NEAR_USES = 8
 SUREST = 0.995
+# What a name is worth beside a likelier one: "Ada" says more than "the painter", and the
+# cluster's own name keeps the text consistent. Neither is worth much more doubt.
+PROPER_WORTH, OWN_WORTH = 0.12, 0.03
 _NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other"}
 
 
@@ -55,7 +60,7 @@ class Candidate(NamedTuple):
 
     mention: Span
     name: Span
-    rank: int  # proper names come before descriptions, and the cluster's own before others
+    worth: float  # is added to its probability, to choose among those that are likely enough
     evidence: NameEvidence
 
 
@@ -69,13 +74,21 @@ def guesses(
     document: Document, offered: Iterable[Candidate], weights: Mapping[str, float]
 ) -> Iterator[Guess]:
     """Each mention's guesses, the preferred first."""
-    for mention, group in groupby(offered, key=lambda candidate: candidate.mention):
-        weighed = sorted((c.rank, -logistic(c.evidence, weights), c.name) for c in group)
-        least = min(LEAST_RUNNER_UP, max(-negated for _, negated, _ in weighed))
-        for _, negated, name in weighed:
-            if -negated >= least:
-                spans = document.char_span(mention), document.char_span(name)
-                yield Guess(*spans, round(-negated, 4))
+    for weighed in preferences(offered, weights):
+        least = min(LEAST_RUNNER_UP, max(chance for _, chance in weighed))
+        for candidate, chance in weighed:
+            if chance >= least:
+                mention, name = map(document.char_span, (candidate.mention, candidate.name))
+                yield Guess(mention, name, round(chance, 4))
+
+
+def preferences(
+    offered: Iterable[Candidate], weights: Mapping[str, float]
+) -> Iterator[list[tuple[Candidate, float]]]:
+    """Each mention's candidates with their probabilities, the preferred first."""
+    for _, group in groupby(offered, key=lambda candidate: candidate.mention):
+        weighed = ((candidate, logistic(candidate.evidence, weights)) for candidate in group)
+        yield sorted(weighed, key=lambda pair: -pair[0].worth - pair[1])
 
 
 class _Weigher:
@@ -107,8 +120,8 @@ class _Weigher:
             if any(_same(label, other) for other in taken) or not self._may_be(span, name):
                 continue
             taken.append(label)
-            rank = (0 if label.proper else 2) + (own is None or not _same(label, own))
-            yield Candidate(span, name, rank, self._evidence(span, name))
+            worth = PROPER_WORTH * label.proper + OWN_WORTH * bool(own and _same(label, own))
+            yield Candidate(span, name, worth, self._evidence(span, name))
 
     def _label(self, phrase: Phrase) -> Label | None:
         if not can_name(self.document, phrase):
@@ -135,21 +148,59 @@ class _Weigher:
             key=lambda use: (
                 cluster(use) != cluster(span),
                 use not in self.linked.naming,
+                not label.proper and self._is_headline(use),
                 use > span,
                 abs(use.end - span.start),
             ),
         )
 
+    def _is_headline(self, description: Span) -> bool:
+        """Whether a description may have lost its article, as in "Parents sue school"."""
+        first = self.linked.phrases[description].core.start
+        return is_capitalised(self.document.words[first]) and tag(self.document, first)[:2] == "NN"
+
     def _may_be(self, span: Span, name: Span) -> bool:
         label, family = self.labels[name], self.families[span]
-        if self.linked.clash(span, name) or not (family or label.proper):
+        if self.linked.clash(span, name) or not (family or self._says_more(span, name)):
             return False
         core = self.linked.phrases[name].core
         if family in ("he", "she") and not label.proper and core.end - core.start == 1:
             return False  # "madam" and "buddy" only address someone
+        if family and label.proper and self._lacks_article(name):
+            return False
         # Of two mentions that must differ, only the likelier may have the name.
         chance = self._chance(span, label)
         return all(self._chance(other, label) < chance for other in self.linked.apart.get(span, ()))
+
+    def _lacks_article(self, name: Span) -> bool:
+        """As the "Englishman" of "a young Englishman" does."""
+        document, (start, end) = self.document, self.linked.phrases[name].core
+        before = start - 1 - (tag(document, start - 1) in ("JJ", "VBN"))
+        return end - start == 1 and spelling(document, before) in ("a", "an", "the")
+
+    def _says_more(self, span: Span, name: Span) -> bool:
+        """Whether a description is a bare one, like "the firm", and the name a true one."""
+        document, phrases = self.document, self.linked.phrases
+        phrase, source = phrases[span], phrases[name]
+        words = document.words[phrase.core.start + 1 : phrase.core.end]
+        bare = phrase.head == phrase.core.end - 1 and not any(map(is_capitalised, words))
+        form = self.labels[name].key
+        if not bare or not isinstance(form, Form) or tag(document, phrase.head) != "NN":
+            return False
+        if len(range(*source.core)) > SHORT_WORDS:
+            return False  # a writer says "the court" so as not to repeat such a name
+        # A heading's "Fund" is only "the fund" again.
+        shouted = len(document.words[source.head]) > 5 and document.words[source.head].isupper()
+        proper = tag(document, source.head).startswith("NNP") and not shouted
+        owned = is_pronoun(document, source.core.start)
+        # "The world" is not the World Health Organisation, as "the party" is the Labour Party.
+        noun = spelling(document, phrase.head)
+        modifies = noun in form.parts and noun != spelling(document, source.head)
+        return proper and not (owned or modifies or form.parts <= self.common_words)
+
+    @cached_property
+    def common_words(self) -> set[str]:
+        return set(filter(str.islower, self.document.words))
 
     def _chance(self, span: Span, label: Label) -> float:
         if span in self.labels and _same(label, self.labels[span]):
@@ -169,12 +220,15 @@ class _Weigher:
         )
         antecedents = self.linked.choices.get(span, Choices(1.0, ())).antecedents
         called: Counter[str] = Counter()
-        for other in chances if family else ():
+        for other in chances:
             if _same(label, other):
                 called.update(self.called[other])
-        agreeing = max(0.0, called[family or ""] - chance)  # the other pronouns
-        differing = called.total() - called[family or ""]
+        agreeing = max(0.0, called[family] - chance) if family else 0.0  # the other pronouns
+        differing = called.total() - called[family] if family else 0.0
         plural = source.coordinated or tag(document, source.head) in ("NNS", "NNPS")
+        person = called["he"] + called["she"] > 0.5
+        # This and `uses` stop where dev documents do, so that a book is not an extrapolation.
+        distance = math.log1p(min(abs(span.start - name.end), 500))
         return NameEvidence(
             bias=1.0,
             reach=_log_odds(chance),
@@ -184,8 +238,7 @@ class _Weigher:
             agreeing=math.log1p(min(agreeing, 30)),
             differing=differing / (1 + agreeing + differing),
             other_number=family is not None and plural != (family == "they"),
-            # These two stop where dev documents do, so that a book is not an extrapolation.
-            distance=math.log1p(min(abs(span.start - name.end), 500)),
+            distance=distance,
             uses=math.log(min(len(self.uses[label]), 30)),
             proper=label.proper,
             doubtfully_proper=label.proper and not tag(document, source.head).startswith("NNP"),
@@ -194,6 +247,8 @@ class _Weigher:
             it=family == "it",
             they=family == "they",
             description=family is None,
+            described_person=family is None and person,
+            described_far=distance * (family is None and not person),
         )
 
 

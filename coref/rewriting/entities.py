@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from coref.document import Document, Span
 from coref.result.resolution import Cluster
-from coref.text.english.forms import can_name
+from coref.text.english.forms import as_name, can_name
 from coref.text.english.naming import pronoun_families
 from coref.text.english.phrases import Kind, Phrase, analyse
 from coref.text.english.words import one_line
 
 
 class Entities:
-    """What a document's clusters say of the mention at a span."""
+    """What a document's clusters say of the mention at a span. ``cut`` applies ``as_name``."""
 
-    def __init__(self, document: Document, clusters: Sequence[Cluster]) -> None:
-        self._document = document
+    def __init__(self, document: Document, clusters: Sequence[Cluster], cut: bool) -> None:
+        self._document, self._cut = document, cut
         self._spans = [[Span(m.start, m.end) for m in cluster] for cluster in clusters]
         self._families = [pronoun_families(document, spans) for spans in self._spans]
         self._places = {
@@ -26,6 +26,9 @@ class Entities:
             for place, span in enumerate(spans)
         }
         self._uses: dict[int, Counter[str]] = {}
+
+    def mentions(self) -> Iterable[Span]:
+        return self._places.keys()
 
     def number(self, span: Span) -> int | None:
         return self._places[span][0] if span in self._places else None
@@ -38,6 +41,10 @@ class Entities:
         number, place = self._places.get(span, (None, 0))
         return [] if number is None else self._spans[number][place + 1 : place + 2]
 
+    def preceding(self, span: Span, most: int = 1) -> list[Span]:
+        number, place = self._places.get(span, (None, 0))
+        return [] if number is None else self._spans[number][max(0, place - most) : place]
+
     def families(self, span: Span) -> set[str]:
         number = self.number(span)
         return set() if number is None else self._families[number]
@@ -46,7 +53,9 @@ class Entities:
         return bool(self.families(span) & {"he", "she"})
 
     def phrase(self, span: Span) -> Phrase | None:
-        return analyse(self._document, span, self.is_person(span))
+        person = self.is_person(span)
+        phrase = analyse(self._document, span, person)
+        return as_name(self._document, phrase, person) if phrase and self._cut else phrase
 
     def proper_names(self, span: Span) -> Counter[str]:
         """How often the cluster uses each of its proper names."""

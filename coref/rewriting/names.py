@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 
 from coref.document import Span
 from coref.rewriting.choices import Choice
+from coref.rewriting.descriptions import Descriptions
 from coref.rewriting.entities import Entities
 from coref.rewriting.pronouns import Pronouns
 from coref.rewriting.shortening import Shortening
@@ -16,6 +18,8 @@ from coref.text.english.phrases import Kind, Phrase
 from coref.text.english.words import is_pronoun, one_line, opens_sentence, spelling, tag
 
 DEEPEST_NAME = 2  # "her" -> "his mother" -> "Tom's mother"
+MOST_OWNERS = 1  # in a name; nobody can follow "Tom's wife's brother's dog"
+_OWNER = re.compile(r"(?:['’]s|s['’]) ")
 _PLACEHOLDER_OPENS, _PLACEHOLDER_CLOSES = "{[<$%@", "}]>%"
 
 
@@ -38,12 +42,16 @@ class Names:
         self.document, self.wording = pronouns.document, pronouns.wording
         self.entities, self.pronouns, self.offered = entities, pronouns, offered
         self.protected, self.shortening, self.full = protected, shortening, full
+        self.descriptions = Descriptions(self.document, entities)
         self._known: dict[tuple[Span, int], Name | None] = {}
         self._forms: dict[tuple[int | None, str], str] = {}
 
+    def each(self, choices: Sequence[Choice], depth: int = 0) -> Iterator[tuple[Choice, Name]]:
+        """The choices that give a name."""
+        return ((choice, name) for choice in choices if (name := self._name(choice, depth)))
+
     def first(self, choices: Sequence[Choice], depth: int = 0) -> tuple[Choice, Name] | None:
-        """The first choice that gives a name."""
-        return next(((c, name) for c in choices if (name := self._name(c, depth))), None)
+        return next(self.each(choices, depth), None)
 
     def _name(self, choice: Choice, depth: int) -> Name | None:
         if choice.speaker:
@@ -75,6 +83,8 @@ class Names:
                 done, voice = chars.end, inner.voice if voice is None else voice
             elif pronoun.person < 3 and pronoun.form == "possessive":
                 voice = word
+            elif pronoun.person < 3 and pronoun.form == "independent" and self.shortening:
+                voice = word  # "a friend of mine"
             elif not (phrase.coordinated and pronoun.form == "possessive" and word > phrase.head):
                 return None  # moved, "his son" may be somebody else's, unlike "Tom and his son"
         text: str | None = one_line("".join([*parts, document.text[done:end]]))
@@ -87,7 +97,15 @@ class Names:
             return None
         if single and not parts:
             text = self._form(text, span)
+        if self.shortening:
+            text = self.descriptions.in_mid_sentence(text, phrase)
+            if phrase.kind is Kind.NOUN and not (phrase.coordinated or self.full):
+                text = self.descriptions.briefest(text, phrase, span)
+            if len(_OWNER.findall(text)) > MOST_OWNERS:
+                return None
         last = phrase.core.end - 1
+        if self.shortening and not text.endswith(document.words[last]):
+            last = phrase.head
         called_they = "they" in self.entities.families(span)
         return Name(
             text,

@@ -98,6 +98,10 @@ class Pronouns:
     def is_quoted(self, word: int) -> bool:
         return bool(self._quoted[self.document.word_chars[word].start])
 
+    def in_one_quotation(self, one: int, other: int) -> bool:
+        start, end = sorted(self.document.word_chars[word].start for word in (one, other))
+        return self._quoted.find(0, start, end + 1) < 0
+
     @cached_property
     def _quoted(self) -> bytearray:
         return quoted(self.document.text)

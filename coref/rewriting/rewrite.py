@@ -14,7 +14,9 @@ from coref.document import Document, Span
 from coref.result.edits import Edit, Guess, Left, Reason, Rewrite
 from coref.result.resolution import Cluster
 from coref.rewriting.choices import Choice, from_clusters, from_guesses
+from coref.rewriting.descriptions import as_owner
 from coref.rewriting.entities import Entities
+from coref.rewriting.idioms import misfits, needs_a_pronoun
 from coref.rewriting.names import Names
 from coref.rewriting.nouns import noun_changes
 from coref.rewriting.pronouns import Changes, Pronouns
@@ -79,7 +81,7 @@ class _Rewriter:
         protected: bytearray,
     ) -> None:
         self.document, self.options, self.guessed = document, options, guesses is not None
-        self.entities = Entities(document, clusters)
+        self.entities = Entities(document, clusters, cut=self.guessed)
         self.pronouns = Pronouns(document, Wording(document), Verbs(document))
         if guesses is None:
             self.choices = from_clusters(document, clusters)
@@ -105,8 +107,10 @@ class _Rewriter:
             phrase = self.entities.phrase(span)
             if phrase is None or not (phrase.kind is Kind.PRONOUN or self.options.noun_phrases):
                 continue
-            if found := self.names.first(self._offered(span)):
-                edits += self._replace(span, phrase, *found)
+            for choice, name in self.names.each(self._offered(span)):
+                if made := list(self._replace(span, phrase, choice, name)):
+                    edits += made
+                    break
         return edits
 
     def left(self) -> Iterator[Left]:
@@ -144,7 +148,7 @@ class _Rewriter:
             name = replace(name, text=self.shortening.familiar(whole, span.start))
         changes = self._changes(span, phrase, choice, name)
         if not changes or any(1 in self.edited[slice(*chars)] for chars in changes):
-            self.refusals[span] = "grammar"
+            self.refusals.setdefault(span, "grammar")
         elif any(1 in self.protected[slice(*chars)] for chars in changes):
             self.refusals[span] = "protected"
         else:
@@ -171,10 +175,23 @@ class _Rewriter:
             word = phrase.head
             if self.document.word_chars[word] != span or not is_pronoun(self.document, word):
                 return None
-            return self.pronouns.changes(word, name)
+            return self._pronoun_changes(word, name)
         if phrase.kind is Kind.NOUN:
             return noun_changes(phrase, name, source, self.pronouns)
         return None
+
+    def _pronoun_changes(self, word: int, name: Name) -> Changes | None:
+        document, verbs = self.document, self.pronouns.verbs
+        if self.guessed:
+            if tag(document, word) == "PRP$" and not (name.proper or name.coordinated):
+                owner = as_owner(name.text)
+                if owner != name.text:
+                    name = replace(name, text=owner, ends_in_plural=False)
+            if needs_a_pronoun(document, word, self.entities, verbs):
+                return None
+            if misfits(document, word, name):
+                return None
+        return self.pronouns.changes(word, name)
 
     def _makes_sense(self, span: Span, phrase: Phrase, source: Phrase, name: Name) -> bool:
         """Whether the name, put here, would still say something and mean the same."""
@@ -185,7 +202,8 @@ class _Rewriter:
         if name.voice is not None:  # "my mother" is the same person only in the same mouth
             pair = (name.voice, phrase.head)
             speakers = {document.speakers[word] for word in pair}
-            if len(speakers) > 1 or any(map(self.pronouns.is_quoted, pair)):
+            together = self.guessed and self.pronouns.in_one_quotation(*pair)
+            if len(speakers) > 1 or (any(map(self.pronouns.is_quoted, pair)) and not together):
                 return False
         # "She is Ada Quill" must not become "Ada Quill is Ada Quill".
         for other in self.entities.following(span):

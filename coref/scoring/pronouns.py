@@ -48,6 +48,12 @@ class PronounScore:
     def coverage(self) -> float:
         return 100 * self.right / max(1, self.possible)
 
+    def summary(self) -> str:
+        return (
+            f"precision {self.precision:.1f}, coverage {self.coverage:.1f}\n"
+            f"{self.right:,} right of {self.made:,} edits; {self.possible:,} pronouns have a name"
+        )
+
     def to_json(self) -> dict[str, float]:
         shares = {"precision": round(self.precision, 2), "coverage": round(self.coverage, 2)}
         return shares | vars(self)

@@ -50,6 +50,8 @@ class NameEvidence(NamedTuple):
     it: float
     they: float
     description: float  # the mention is no pronoun
+    described_person: float  # and the name is called "he" or "she"
+    described_far: float  # the distance, if it is not: a text may speak of many a "court"
 
 
 NAME_PREFIX = "name."

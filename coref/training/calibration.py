@@ -4,7 +4,6 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +12,8 @@ from scipy.special import expit
 
 from coref.document import Clusters, Document, Span
 from coref.errors import CorefWarning
-from coref.linking.confidence import logistic
 from coref.linking.decoding import Decoded
-from coref.linking.guessing import Candidate
+from coref.linking.guessing import Candidate, preferences
 from coref.scoring.pronouns import THIRD_PERSON, is_description, is_name_for, labelled_forms
 from coref.settings.calibration import (
     NAME_PREFIX,
@@ -31,6 +29,7 @@ from coref.text.english.words import one_line
 FEWEST_EXAMPLES = 200
 PENALTY = 10.0
 NAME_PENALTY = 20.0
+RARE_PENALTY = 1.0  # descriptions are few, and must not be judged by the pronouns' record
 FOLDS = 5
 # Cross-validated precision must pass this by one standard error.
 WANTED_PRECISION = 0.91
@@ -135,7 +134,8 @@ def name_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
     judged = []
     for candidate in decoded.candidates:
         chars = document.char_span(phrases[candidate.mention].core)
-        described = candidate.evidence.description and forms == THIRD_PERSON
+        evidence = candidate.evidence
+        described = evidence.described_person or (evidence.description and forms == THIRD_PERSON)
         if described or document.text[slice(*chars)].lower() in forms:
             name = one_line(document.text[slice(*document.char_span(phrases[candidate.name].core))])
             judged.append((candidate, is_right(known, chars, name), name))
@@ -146,7 +146,9 @@ def name_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
 
 def fit_names(documents: Iterable[Sequence[NameExample]]) -> dict[str, float]:
     rows = [(row.candidate.evidence, row.right, row.weight) for rows in documents for row in rows]
-    return _fit(rows, NameEvidence._fields, NAME_PRIOR, NAME_PENALTY)
+    fields = NameEvidence._fields
+    penalties = [RARE_PENALTY if name.startswith("descri") else NAME_PENALTY for name in fields]
+    return _fit(rows, fields, NAME_PRIOR, np.array(penalties))
 
 
 def outside(documents: Sequence[list[NameExample]], fold: int) -> list[list[NameExample]]:
@@ -164,12 +166,8 @@ def choose_threshold(
     for fold in range(FOLDS):
         weights = fit_names([*outside(own, fold), *others])
         for rows in own[fold::FOLDS]:
-            pronouns = (row for row in rows if not row.candidate.evidence.description)
-            for _, group in groupby(pronouns, key=lambda row: row.candidate.mention):
-                weighed = sorted(
-                    (c.rank, -logistic(c.evidence, weights), right) for c, right, _ in group
-                )
-                offers.append([(-negated, right) for _, negated, right in weighed])
+            judged = {c: right for c, right, _ in rows if not c.evidence.description}
+            offers += ([(p, judged[c]) for c, p in row] for row in preferences(judged, weights))
     for step in range(LOWEST_THRESHOLD, HIGHEST_THRESHOLD):
         taken = (next((right for p, right in row if p >= step / 100), None) for row in offers)
         verdicts = [right for right in taken if right is not None]
@@ -183,7 +181,7 @@ def _fit(
     rows: Sequence[tuple[Sequence[float], bool, float]],
     features: Sequence[str],
     prior_weights: Mapping[str, float],
-    penalty: float,
+    penalty: float | np.ndarray,
 ) -> dict[str, float]:
     """Logistic regression on (inputs, outcome, importance) rows, drawn towards a prior."""
     if not rows:
@@ -196,7 +194,7 @@ def _fit(
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits, offset = inputs @ weights, weights - prior
-        loss = counts @ (np.logaddexp(0, logits) - right * logits) + penalty * offset @ offset / 2
+        loss = counts @ (np.logaddexp(0, logits) - right * logits) + (penalty * offset) @ offset / 2
         return loss, inputs.T @ (counts * (expit(logits) - right)) + penalty * offset
 
     weights = minimize(objective, prior, jac=True, method="L-BFGS-B").x

@@ -1,3 +1,4 @@
+import math
 import random
 from dataclasses import replace
 
@@ -7,9 +8,17 @@ from coref.document import Document, Span
 from coref.linking.clustering import FADING, Link, Links, forest, support, walk
 from coref.linking.confidence import probability
 from coref.linking.decoding import decode
-from coref.settings.calibration import FEATURES, Evidence
+from coref.linking.guessing import Candidate
+from coref.settings.calibration import Evidence, NameEvidence
 from coref.settings.config import PredictConfig
-from coref.training.calibration import examples, fit_calibration
+from coref.training.calibration import (
+    HIGHEST_THRESHOLD,
+    NameExample,
+    choose_threshold,
+    examples,
+    fit_calibration,
+    name_examples,
+)
 
 HE, OTTO, HIS, IT = (Span(index, index + 1) for index in (1, 4, 6, 9))
 
@@ -58,7 +67,29 @@ def test_a_spurious_mention_or_name_counts_as_wrong(decoded):
 
 def test_fitting_recovers_the_true_probabilities():
     chance, truth = random.Random(0), {"bias": -1.0, "weakest_link": 0.5, "pronoun": 1.0}
-    inputs = [Evidence(1, *(chance.gauss(0, 1) for _ in FEATURES[1:])) for _ in range(5000)]
+    inputs = [Evidence(1, *(chance.gauss(0, 1) for _ in Evidence._fields[1:])) for _ in range(5000)]
     rows = [(evidence, chance.random() < probability(evidence, truth)) for evidence in inputs]
-    assert fit_calibration(rows) == pytest.approx(dict.fromkeys(FEATURES, 0) | truth, abs=0.12)
+    expected = dict.fromkeys(Evidence._fields, 0) | truth
+    assert fit_calibration(rows) == pytest.approx(expected, abs=0.12)
     assert fit_calibration(rows[:20]) == {}
+
+
+def test_a_name_is_right_if_the_pronouns_gold_cluster_has_it(decoded):
+    gold = decoded.document.with_clusters([[HE, OTTO, HIS]])
+    judged = {row.candidate.mention: row.right for row in name_examples(gold, decoded)}
+    assert judged == {HE: True, HIS: True, IT: False}
+
+
+def test_the_threshold_gives_its_precision_on_documents_that_did_not_choose_it():
+    chance, blank = random.Random(0), NameEvidence(*[0.0] * len(NameEvidence._fields))
+
+    def example(word):
+        truth, span = chance.uniform(0.01, 0.99), Span(word, word + 1)
+        evidence = blank._replace(bias=1.0, reach=2 * math.log(truth / (1 - truth)))
+        return NameExample(Candidate(span, span, 0.0, evidence), chance.random() < truth, 1.0)
+
+    documents = [[example(word) for word in range(200)] for _ in range(20)]
+    # The chances are spread evenly, so those above a threshold t are right at (t + 0.99) / 2.
+    for wanted in (0.8, 0.9):
+        assert wanted - 0.01 < (choose_threshold(documents, [], wanted) + 0.99) / 2 < wanted + 0.04
+    assert choose_threshold(documents, [], 0.999) == HIGHEST_THRESHOLD / 100

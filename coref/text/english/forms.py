@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from coref.document import Document
+from coref.document import Document, Span
 from coref.text.english import lexicon
 from coref.text.english.cores import SHORT_WORDS
 from coref.text.english.lexicon import folded, word_set
-from coref.text.english.phrases import Kind, Phrase
-from coref.text.english.words import is_capitalised, relation, spelling, tag
+from coref.text.english.phrases import Kind, Phrase, analyse
+from coref.text.english.words import is_capitalised, relation, sentence_of, spelling, tag
 
 LONGEST_NAME = 2 * SHORT_WORDS  # in words
 
@@ -30,7 +31,9 @@ RANKS = (lexicon.TITLES | HE_TITLES | SHE_TITLES) | word_set(
     tsar vice widow young"""
 )
 _ADJECTIVE = re.compile(r"(?:an|ish|ese|ch|ic|iss|al|ous|ive|ern|i)$")
+_DEGREES = word_set("nearly almost so too how very not")
 _PAIRS = ("()", "[]", "{}", "“”", "<>")
+_HYPHENATED = re.compile(r"-[^\W\d]")
 _WORD = re.compile(r"\w[\w'’-]*")
 
 
@@ -55,6 +58,30 @@ def form_of(name: str) -> Form:
     return Form(frozenset(words) - RANKS or frozenset(words or [folded(name)]), title)
 
 
+def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
+    """The phrase, with its core cut to what is pasted: "a guy named Mario" gives "Mario"."""
+    if phrase.kind not in (Kind.NAME, Kind.NOUN) or phrase.coordinated:
+        return phrase
+    start, end = phrase.core
+    if phrase.kind is Kind.NOUN and spelling(document, phrase.head + 1) in ("named", "called"):
+        start = end = phrase.head + 2
+        while end < phrase.words.end and tag(document, end).startswith("NNP"):
+            end += 1
+        named = replace(phrase, kind=Kind.NAME, head=end - 1, core=Span(start, end))
+        return named if end > start else phrase
+    for word in range(start + 1, phrase.head):
+        if spelling(document, word) in ("which", "who"):  # the parse took a word after it as head
+            before = analyse(document, document.char_span((start, word)), person)
+            return replace(before, words=phrase.words) if before else phrase
+    for word in range(phrase.head + 1, end):
+        form = spelling(document, word)
+        clause = form in lexicon.ARTICLES and tag(document, word - 1).startswith("NN")
+        clause = clause and not person  # "Peter the Great", but "the bill the House passed"
+        if form.endswith(("self", "selves")) or (person and form == "'s") or clause:
+            return replace(phrase, core=Span(start, word))
+    return phrase
+
+
 def can_name(document: Document, phrase: Phrase) -> bool:
     """Whether a phrase's short name is one that a person could have written in its place."""
     if phrase.kind not in (Kind.NAME, Kind.NOUN) or len(range(*phrase.core)) > LONGEST_NAME:
@@ -62,19 +89,54 @@ def can_name(document: Document, phrase: Phrase) -> bool:
     text = document.text[slice(*document.char_span(phrase.core))]
     if any(text.count(a) != text.count(b) for a, b in _PAIRS) or text.count('"') % 2:
         return False
-    words = [folded(word) for word in document.words[slice(*phrase.core)]]
-    if not any(map(str.isalpha, words[-1])) and words[-1] in "([{#*|/\\:;,=":
+    faults = (_is_fragment, _repeats_itself, _is_adjective, _is_quantified)
+    return not any(fault(document, phrase) for fault in faults)
+
+
+def _is_fragment(document: Document, phrase: Phrase) -> bool:
+    """Cut short, as in "Great" of "Great Britain" and "the suit of woolly"."""
+    last, words = phrase.core.end - 1, document.words
+    if words[last] in "([{#*|/\\:;,=" or (last == phrase.core.start and len(words[last]) == 1):
+        return True
+    if _HYPHENATED.match(document.text, document.word_chars[last].end):
+        return True  # "brother" of "brother-in-law"
+    if phrase.kind is Kind.NOUN:
+        if last == phrase.head and _only_modifies(document, last):
+            return True
+        numbered = last + 1 < phrase.words.end and tag(document, last + 1) == "CD"
+        unfinished = tag(document, last) in ("JJ", "JJS", "DT", "IN", "CC", "RB", "WDT")
+        return (last > phrase.head and (numbered or unfinished)) or (
+            unfinished and spelling(document, last - 1) in ("most", "more", "very")
+        )
+    last += spelling(document, last + 1) == "'s"  # "Tom" of "Tom's Midnight Garden"
+    goes_on = tag(document, last + 1).startswith("NNP") and is_capitalised(words[last + 1])
+    if not goes_on or last + 1 == sentence_of(document, last).end:
         return False
-    return not (_repeats_itself(document, phrase) or _is_adjective(document, phrase))
+    return document.text[document.word_chars[last].end : document.word_chars[last + 1].start] == " "
+
+
+def _only_modifies(document: Document, word: int) -> bool:
+    """As "centre" does in "the centre phone number", and "tall" in "a tall, thin man"."""
+    if tag(document, word) == "JJ":
+        return relation(document, word) == "amod"
+    return relation(document, word) == "compound" and tag(document, word + 1) in ("NN", "NNS")
 
 
 def _repeats_itself(document: Document, phrase: Phrase) -> bool:
-    """As where a heading runs into its first sentence: "Ada Quill Ada Quill"."""
-    words = [word for word in document.words[slice(*phrase.core)] if word[0].isalpha()]
-    capitalised = [folded(word) for word in words if len(word) > 2 and is_capitalised(word)]
-    if not phrase.coordinated and len(set(capitalised)) < len(capitalised):
+    """As in a false start, or where a heading runs into its text: "Ada Quill Ada Quill"."""
+    words = [word for word in range(*phrase.core) if document.words[word][0].isalpha()]
+    if any(spelling(document, a) == spelling(document, b) for a, b in pairwise(words)):
         return True
-    return any(folded(one) == folded(other) for one, other in pairwise(words))
+    nouns = [spelling(document, word) for word in words if tag(document, word).startswith("NN")]
+    return not phrase.coordinated and len(set(nouns)) < len(nouns)
+
+
+def _is_quantified(document: Document, phrase: Phrase) -> bool:
+    """Repeated, "nearly all senators" or "so many men" would not be the same people."""
+    before = [spelling(document, word) for word in range(phrase.core.start, phrase.head)]
+    return before[:1] == ["all"] or (
+        len(before) > 1 and before[1] in ("all", "many", "few", "every") and before[0] in _DEGREES
+    )
 
 
 def _is_adjective(document: Document, phrase: Phrase) -> bool:

@@ -1,0 +1,78 @@
+"""A description as a person would repeat it: with its article, and no longer than it need be."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from coref.document import Document, Span
+from coref.rewriting.entities import Entities
+from coref.text.english import lexicon
+from coref.text.english.lexicon import folded, word_set
+from coref.text.english.phrases import Kind, Phrase
+from coref.text.english.words import is_capitalised, one_line, opens_sentence, spelling
+
+BRIEF_WORDS = 3  # a description this short is repeated whole
+_COUNTS = word_set("dozens hundreds thousands millions billions")
+_OWNERS = {"mine": "my", "ours": "our", "yours": "your"}
+_OF_MINE = re.compile(r"(?:the|this|that) (.+) of (mine|ours|yours)")
+_MODIFIER = re.compile(rf" (?:{'|'.join(sorted(lexicon.PREPOSITIONS - {'of'}))}) .*")
+
+
+class Descriptions:
+    """The descriptions of one document."""
+
+    def __init__(self, document: Document, entities: Entities) -> None:
+        self._document, self._entities = document, entities
+
+    def briefest(self, text: str, phrase: Phrase, span: Span) -> str:
+        """Gives "the rock" for "the big white rock", if the text does and has no other rock."""
+        words = text.split()
+        if len(words) <= BRIEF_WORDS or words[0] != "the" or any(map(is_capitalised, words)):
+            return text
+        uses = self._uses[spelling(self._document, phrase.head)]
+        if uses.keys() != {self._entities.number(span)}:
+            return text
+        [own] = uses.values()
+        shorter = (use for use in own if use.startswith("the ") and {*use.split()} < {*words})
+        return min([text, *shorter], key=len)
+
+    def in_mid_sentence(self, text: str, phrase: Phrase) -> str:
+        """A phrase without what only its first place called for."""
+        document, start = self._document, phrase.core.start
+        first, _, rest = text.partition(" ")
+        if first.lower() in _COUNTS and rest.startswith("of "):
+            return f"the {first.lower()} {rest}"  # as "some people" become "the people"
+        if first.lower() == "both" and phrase.coordinated and rest:
+            return rest
+        if owned := _OF_MINE.fullmatch(text):
+            return f"{_OWNERS[owned[2]]} {owned[1]}"
+        if first in ("a", "an") and rest.startswith(('"', "“")):
+            return f"the {rest}"
+        opens = first == "The" and not spelling(document, start - 1).isalpha()  # after a dateline
+        owns = first in ("My", "Our", "Your") and rest[:1].islower()
+        common = phrase.kind is Kind.NOUN and rest.islower() and opens_sentence(document, start)
+        common = common and first.istitle() and first.lower() in self._words
+        return f"{first.lower()} {rest}" if opens or owns or common else text
+
+    @cached_property
+    def _uses(self) -> dict[str, dict[int | None, list[str]]]:
+        """By head noun and then by cluster, the descriptions in lower case."""
+        document = self._document
+        uses: dict[str, dict[int | None, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for span in self._entities.mentions():
+            if (phrase := self._entities.phrase(span)) and phrase.kind is Kind.NOUN:
+                text = folded(one_line(document.text[slice(*document.char_span(phrase.core))]))
+                uses[spelling(document, phrase.head)][self._entities.number(span)].append(text)
+        return uses
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._document.words)
+
+
+def as_owner(text: str) -> str:
+    """A description that can take "'s", as "the patients with rare diseases" cannot."""
+    text = _MODIFIER.sub("", text)
+    return re.sub('["“”]', "", text) if text.endswith(('"', "”")) else text

@@ -1,0 +1,132 @@
+"""Resolved text from a model's guesses: its names, what it leaves, and why."""
+
+import json
+import pickle
+
+import pytest
+
+from coref.formats import jsonl
+from coref.result.resolution import Resolution
+from tests.marked import marked
+from tests.rewriting.test_rewrite import cases
+from tests.scored import scored
+
+
+def check(parser, markup, expected, **options):
+    """``expected`` may start with "..." for a beginning that does not change."""
+    result = scored(markup, parser)
+    text = result.resolved_text(**options)
+    if expected.startswith("..."):
+        assert text.endswith(expected[3:])
+    else:
+        assert text == (expected or result.text)
+
+
+@cases("""
+    [Nora Lindqvist|1] came. [Nora|2 1] sat. [She|3 2] ate. => ... Nora ate.
+    [Nora Lindqvist|1] came. [Lindqvist|2 1] sat. [She|3 2] ate. => ... Lindqvist ate.
+    [Nora Lindqvist|1] came. [She|2 1] sat and [she|3 2] ate. => ... Nora Lindqvist sat and Nora ate.
+    [Nora Lindqvist|1] met Nora Berg. [She|2 1] sat and [she|3 2] ate. => ... and Nora Lindqvist ate.
+    We met [a guy named Mario|1]. [He|2 1] sat. => ... Mario sat.
+    We saw [a big old grey rock|1]. [The rock|2 1] fell. [It|3 1] broke. => ... The rock broke.
+    We saw [a big old grey rock|1]. [The rock|2 1] hit [a red rock|4]. [That rock|5 4] fell. [It|3 1] broke. => ... The big old grey rock broke.
+""")  # noqa: E501
+def test_the_shortest_clear_name(parser, markup, expected):
+    check(parser, markup, expected)
+
+
+def test_full_names_on_request(parser):
+    markup = "[Nora Lindqvist|1] came. [Nora|2 1] sat. [She|3 2] ate and [she|4 3] left."
+    check(parser, markup, "... Nora Lindqvist ate and Nora Lindqvist left.", full_names=True)
+
+
+@cases("""
+    [Marta|1] sold [her|2 1] van. => Marta sold Marta's van.
+    [A parent|1] rang. [They|2 1] want a refund. => A parent rang. The parent wants a refund.
+    We met [Ada (Quill|1]) there. [She|2 1] sat. => ... Ada sat.
+    [Both Noor and Felix|1] sold [their|2 1] boat. => ... sold Noor and Felix's boat.
+    [The patients with rare diseases|1] told [their|2 1] stories. => ... told the patients' stories.
+    We hired [a "guide"|1] and took [his|2 1] advice. => ... took the guide's advice.
+    I met [a friend of mine|1]. [He|2 1] sat. => ... My friend sat.
+    [Salt hay|1] has no salt, and [it|2 1] lasts. => ... and salt hay lasts.
+    “[My mother|1] left. [She|2 1] ran,” Tom said. => “My mother left. My mother ran,” Tom said.
+    If you ask [Tom|1], [he|2 1] will help. => If you ask Tom, Tom will help.
+    [Tom|1] lives on [his|2 1] own land. => Tom lives on Tom's own land.
+""")
+def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
+    check(parser, markup, expected)
+
+
+@cases("""
+    We met (Tom and [Ada) Quill|1] there. [She|2 1] sat.
+    We like [French|1] cheese. [It|2 1] is soft.
+    We met [Ada Quill Ada Quill|1]. [She|2 1] sat.
+    We met [Tom's brother|1]-in-law. [He|2 1] sat.
+    We rang the [office|1] phone number. [It|2 1] was shut.
+    We saw [Tom's wife's dog|1]. [It|2 1] sat.
+    [Nearly all senators|1] came. [They|2 1] sat.
+    [The wife|1] saw [her|2 1] husband.
+    [Tom|1] lives on [his|2 1] own.
+    [Tom|1], [he|2 1] left.
+    [Tom|1] took the map with [him|2 1].
+    We had [a plan|1]. Tom did [it|2 1].
+    [My mother|1] left. “We miss [her|2 1],” Tom said.
+""")
+def test_nonsense_is_never_pasted(parser, markup, expected):
+    check(parser, markup, expected, min_probability=0)
+
+
+def test_a_name_that_does_not_fit_gives_way_to_the_next(parser):
+    markup = "“[The vicar|1] is ill,” I said. “[Your friend|2 1=.98]?” I saw [him|3 2] there."
+    check(parser, markup, "... I saw the vicar there.")
+
+
+@cases("""
+    We like [Norvik|1]. [The company|2 1] grew. => ... Norvik grew.
+    We met [Ada Quill|1]. [The painter|2 1]'s dog barked. => ... Ada Quill's dog barked.
+    We like [Norvik|1]. [The company|2 1=.6] grew.
+    We saw [a van|1]. [The vehicle|2 1] stalled.
+    We rang [the World Health Organisation|1]. [The world|2 1] waited.
+    We rang [the High Court of Appeal of New Leeds|1]. [The court|2 1] sat.
+""")
+def test_noun_phrases_take_only_a_sure_proper_name(parser, markup, expected):
+    check(parser, markup, expected, noun_phrases=True)
+    check(parser, markup, "")
+
+
+@pytest.mark.parametrize(
+    ("markup", "left"),
+    [
+        ("It rained.", [("It", "no antecedent", None, 0)]),
+        ("[Tom|1] left. It rained. [Tom|2 1] ran.", [("It", "no antecedent", None, 0)]),
+        ("[She|1] ran. [She|2 1] sat.", [("She", "no name", None, 0)] * 2),
+        ("[Ada|1] met [Eve|2]. [She|3 1=.6 2=.3] sat.", [("She", "unsure", "Ada", 0.6)]),
+        ("[Tom|1] hurt [himself|2 1].", [("himself", "grammar", "Tom", 0.99)]),
+        ("[Tom|1] sold [his|2 1] van.", []),
+    ],
+)
+def test_each_pronoun_left_has_its_reason_and_best_guess(parser, markup, left):
+    rewrite = scored(markup, parser).rewrite()
+    assert [(p.text, p.reason, p.guess, p.probability) for p in rewrite.left] == left
+    assert all(rewrite.source[p.start : p.end] == p.text for p in rewrite.left)
+
+
+def test_a_protected_pronoun_says_so(parser):
+    [left] = scored("[Tom|1] sold [his|2 1] van.", parser).rewrite(protect=[(9, 12)]).left
+    assert (left.reason, left.guess) == ("protected", "Tom")
+
+
+def test_a_stored_result_keeps_its_resolved_text(parser):
+    markup = "[Otto Berg|1] came. [Otto|2 1] ate. [The baker|3 2=.6] sat. [He|4 3=.8] ran."
+    result = scored(markup + " [He|5 2] hid. [He|6 2=.65] slept.", parser)
+    assert result.resolved_text().endswith("The baker ran. Otto hid. He slept.")
+    line = json.loads(jsonl.write(result.annotated(), predicted=False))
+    stored = [Resolution.from_json(result.to_json()), Resolution.from_json(line)]
+    for restored in (*stored, pickle.loads(pickle.dumps(result))):
+        assert restored.rewrite().edits == result.rewrite().edits
+        assert restored.rewrite().left == result.rewrite().left
+
+
+def test_a_result_without_guesses_keeps_its_old_wording(parser):
+    result = marked("[Nora Berg|1] came. [Nora|1] lives on [her|1] own.", parser)
+    assert Resolution.from_json(result.to_json()).resolved_text().endswith("on Nora Berg's own.")
