@@ -192,7 +192,8 @@ class Resolution:
         from coref.views import html
 
         key = None if gold is None else tuple(tuple(Span(*s) for s in spans) for spans in gold)
-        return html.page_head(self.id) + html.page_part(self, key) + html.page_tail()
+        part = html.page_part(self, key, self.rewrite())
+        return html.page_head(self.id) + part + html.page_tail()
 
     def to_json(self) -> str:
         """One line of the jsonl format, with the words and trees that resolved text needs."""

@@ -17,6 +17,7 @@ from coref.views.marking import Entity, Mark, marked_entities
 from coref.views.nesting import stretches
 
 if TYPE_CHECKING:
+    from coref.result.edits import Rewrite
     from coref.result.resolution import Resolution
 
 # The browser lays out only the blocks in view, which keeps a novel quick.
@@ -37,8 +38,13 @@ def page_head(title: str = "Coreference") -> str:
     )
 
 
-def page_part(resolution: Resolution, gold: Clusters | None = None) -> str:
-    """One document. ``gold`` holds clusters of character spans in the same text."""
+def page_part(
+    resolution: Resolution, gold: Clusters | None = None, rewrite: Rewrite | None = None
+) -> str:
+    """One document. ``gold`` holds clusters of character spans in the same text.
+
+    A ``rewrite`` is offered in place of the text, if it has anything to show.
+    """
     entities = marked_entities(resolution, gold)
     clusters = resolution.clusters
     summary = [
@@ -52,12 +58,22 @@ def page_part(resolution: Resolution, gold: Clusters | None = None) -> str:
             f"{_counted(faults[fault], f'{fault} link', f'{fault} links')}</button>"
             for fault in ("wrong", "missed")
         ]
+    resolved = ""
+    if rewrite and (rewrite.edits or rewrite.left):
+        count = _counted(len(rewrite.edits), "edit", "edits")
+        summary.append(
+            f'<label><input type="checkbox" class="resolve"> resolved text, {count}</label>'
+        )
+        resolved = (
+            '<div class="resolved" tabindex="0" role="group" aria-label="Resolved text">'
+            f"{_resolved_text(rewrite)}</div>\n"
+        )
     return (
         '<section class="coref">\n'
         f"<header><h2>{_text(resolution.id)}</h2><p>{' · '.join(summary)}</p></header>\n"
         f"<aside>{_panel(entities) if entities else '<p>No clusters.</p>'}</aside>\n"
         '<div class="text" tabindex="0" role="group" aria-label="Text">'
-        f"{_marked_text(resolution.text, entities)}</div>\n</section>\n"
+        f"{_marked_text(resolution.text, entities)}</div>\n{resolved}</section>\n"
     )
 
 
@@ -67,7 +83,7 @@ def page_tail() -> str:
 
 def fragment(resolution: Resolution) -> str:
     """A part with its own style and script, to put in a page such as a notebook."""
-    return _assets() + page_part(resolution)
+    return _assets() + page_part(resolution, rewrite=resolution.rewrite())
 
 
 def _panel(entities: Sequence[Entity]) -> str:
@@ -122,6 +138,28 @@ def _marked_text(text: str, entities: Sequence[Entity]) -> str:
         parts.append(_text(text[start:end]))
     close(0, len(text))
     return "".join([*parts, "</div>"])
+
+
+def _resolved_text(rewrite: Rewrite) -> str:
+    """The source in blocks, with what each edit took out and put in, and why a pronoun stayed."""
+    source, marks = rewrite.source, []
+    for edit in rewrite.edits:
+        title = f"probability {edit.probability:.2f}"
+        mark = (
+            f'<del>{_text(edit.original)}</del><ins title="{title}">{_text(edit.replacement)}</ins>'
+        )
+        marks.append((edit.start, edit.end, mark))
+    for left in rewrite.left:
+        guess = "" if left.guess is None else f"; best guess {left.guess}, {left.probability:.2f}"
+        mark = f'<span class="left" title="{_text(left.reason + guess)}">{_text(left.text)}</span>'
+        marks.append((left.start, left.end, mark))
+    marks += [(cut, cut, "</div><div>") for cut in _block_starts(source)]
+    parts, done = ["<div>"], 0
+    for start, end, mark in sorted(marks):
+        if start >= done:
+            parts += [_text(source[done:start]), mark]
+            done = end
+    return "".join([*parts, _text(source[done:]), "</div>"])
 
 
 def _opening(number: int, mark: Mark, continued: bool, continues: bool) -> str:

@@ -24,7 +24,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
-        if tag != "meta":
+        if tag not in ("meta", "input"):
             self.open.append((tag, dict(attrs)))
 
     def handle_endtag(self, tag):
@@ -60,7 +60,7 @@ def test_markup_in_a_text_a_name_or_an_id_stays_text(markup):
     result = marked(f"[Ann {markup}|1] left; [she|1] ran.", id=markup)
     page = Page(result.to_html())
     assert page.text == result.text
-    assert page.tags == Page(marked("[Ann|1] left; [she|1] ran.").to_html()).tags
+    assert page.tags <= Page(marked("[Ann|1] left; [she|1] ran.").to_html()).tags
 
 
 def test_a_page_can_always_be_encoded_and_needs_no_other_file():
