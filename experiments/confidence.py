@@ -21,7 +21,7 @@ from coref.formats import read_documents
 from coref.io.exits import guarded
 from coref.linking.confidence import probability
 from coref.result.resolution import Resolution
-from coref.scoring.pronouns import THIRD_PERSON, PronounKey, PronounScore, labelled_forms
+from coref.scoring.pronouns import PronounKey, PronounScore, labelled_forms
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
 from coref.training import calibration
@@ -29,8 +29,8 @@ from coref.training.calibration import FOLDS, Pair, examples, fit_calibration, o
 from coref.training.corpus import require_labels
 
 BINS = 10
-SHOWN_THRESHOLDS = (0.5, 0.7, 0.9)
-DEV, DEFAULT = "dev", "default"
+SHOWN_THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9)
+DEV, DEFAULT = "dev", "held-out threshold"
 
 
 class Outcomes(NamedTuple):
@@ -50,10 +50,12 @@ class Outcomes(NamedTuple):
         return [(self.probabilities[m].mean(), self.right[m].mean(), m.sum()) for m in masks]
 
     def calibration_error(self) -> float:
-        return sum(abs(said - seen) * size for said, seen, size in self.bins()) / len(self.right)
+        return sum(abs(said - seen) * size / len(self.right) for said, seen, size in self.bins())
 
     def auroc(self) -> float:
         right, wrong = self.probabilities[self.right], self.probabilities[~self.right]
+        if not (len(right) and len(wrong)):
+            return 0.5  # there is nothing to rank
         return float(mannwhitneyu(right, wrong).statistic / (len(right) * len(wrong)))
 
     def to_json(self) -> dict[str, float]:
@@ -103,7 +105,7 @@ def noun_score(results: Sequence[tuple[Document, Resolution]]) -> dict[str, int]
         known, pronouns = calibration.gold_names(gold), {e.start for e in result.rewrite().edits}
         for edit in result.rewrite(noun_phrases=True).edits:
             described = edit.kind == "mention" and " " in edit.original.replace(" '", "'")
-            if described and edit.start not in pronouns and labelled_forms(gold) == THIRD_PERSON:
+            if described and edit.start not in pronouns:
                 # Gold may leave out the possessive mark that the edit takes in.
                 chars = Span(edit.start, edit.start + len(edit.original.rstrip("'’s ")))
                 verdicts.append(calibration.is_right(known, chars, edit.replacement))
@@ -120,13 +122,16 @@ def name_outcomes(results: Sequence[tuple[Document, Resolution]]) -> Outcomes:
     return Outcomes.of(rows)
 
 
-def measure(corpora: Mapping[str, Sequence[Pair]], precision: float) -> dict[str, Any]:
+def measure(
+    corpora: Mapping[str, Sequence[Pair]], precision: float, chosen: float
+) -> dict[str, Any]:
     results = held_out_results(corpora, precision)
-    thresholds = {DEFAULT: None} | {str(at): at for at in SHOWN_THRESHOLDS}
+    thresholds = {DEFAULT: None} | {str(at): at for at in sorted({*SHOWN_THRESHOLDS, chosen})}
     return {
+        "threshold": chosen,
         "links": link_outcomes(corpora[DEV]).to_json(),
         "names": name_outcomes(results[DEV]).to_json(),
-        "noun_phrases": noun_score(results[DEV]),
+        "noun_phrases": {name: noun_score(some) for name, some in results.items()},
         "pronouns": {
             name: {label: pronoun_score(some, at).to_json() for label, at in thresholds.items()}
             for name, some in results.items()
@@ -140,27 +145,25 @@ def table(figures: Mapping[str, Any]) -> str:
         f"AUROC {figures[kind]['auroc']:.3f}"
         for kind in ("links", "names")
     ]
-    lines.append(
-        "noun phrases: {right} of {made} replacements right".format(**figures["noun_phrases"])
-    )
-    labels = list(figures["pronouns"][DEV])
+    labels = [*figures["pronouns"][DEV], "noun phrases right"]
     lines += [f"threshold: {figures['threshold']:.2f}", ""]
     lines += [f"| Precision / coverage | {' | '.join(labels)} |", "|---|" + "--:|" * len(labels)]
     for name, scores in figures["pronouns"].items():
         cells = (f"{score['precision']:.1f} / {score['coverage']:.1f}" for score in scores.values())
-        lines.append(f"| {name} | {' | '.join(cells)} |")
+        nouns = "{right} of {made}".format(**figures["noun_phrases"][name])
+        lines.append(f"| {name} | {' | '.join(cells)} | {nouns} |")
     return "\n".join(lines)
 
 
 def plot(links: Outcomes, title: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    said, seen, sizes = zip(*links.bins(), strict=True)
+    bins = links.bins()
     figure = Figure(figsize=(4.2, 4), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], "--", color="grey")
-    axes.plot(said, seen, "o-")
-    for x, y, size in zip(said, seen, sizes, strict=True):
+    axes.plot([said for said, _, _ in bins], [seen for _, seen, _ in bins], "o-")
+    for x, y, size in bins:
         axes.annotate(str(size), (x, y), (4, -11), textcoords="offset points", fontsize=8)
     axes.set(xlabel="Stated probability (labels: mentions)", ylabel="Share right", title=title)
     figure.savefig(path, dpi=110)
@@ -205,8 +208,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     )
     if args.write:
         settings.write(folder)
-    figures = measure(corpora, args.wanted)
-    figures["threshold"] = settings.config.predict.rewrite_threshold
+    figures = measure(corpora, args.wanted, settings.config.predict.rewrite_threshold)
     print(json.dumps(figures) if args.json else table(figures))
     if args.plot:
         plot(link_outcomes(corpora[DEV]), folder.name, args.plot)

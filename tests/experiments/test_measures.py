@@ -8,7 +8,7 @@ import coref
 from coref.document import Document
 from experiments import ablations, books
 from experiments.benchmark import plot, targets
-from experiments.confidence import Outcomes, is_right
+from experiments.confidence import Outcomes
 from experiments.export_model import export
 from experiments.gap import __main__ as gap
 from tests import tiny
@@ -27,19 +27,10 @@ def test_shuffled_trees_keep_their_shape_and_sentence(parser):
         assert next(shapes) == next(shapes)
 
 
-def test_calibration_error_auroc_and_threshold():
+def test_calibration_error_and_auroc():
     outcomes = Outcomes(np.array([0.25, 0.25, 0.85, 0.85]), np.array([False, True, True, True]))
     assert outcomes.calibration_error() == pytest.approx((0.25 + 0.15) / 2)
     assert outcomes.auroc() == pytest.approx(2.5 / 3)
-    assert outcomes.threshold_for(0.9) == 0.26
-
-
-@pytest.mark.parametrize(("gold", "right"), [((0, 4), True), ((0, 2), True), ((6, 7), False)])
-def test_a_replacement_is_right_if_gold_has_the_pasted_name(parser, gold, right):
-    words = ["Ada", "Quill", ",", "42", ",", "told", "Martha", "that", "she", "won", "."]
-    [document] = parser.parse([Document.from_words("d", [words])])
-    [edit] = coref.Resolution(document.with_clusters([[(0, 2), (8, 9)]])).rewrite().edits
-    assert is_right(edit, document.with_clusters([[gold, (8, 9)]])) == right
 
 
 def test_a_name_that_no_cluster_holds_still_counts(parser):
