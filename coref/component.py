@@ -156,10 +156,10 @@ class _Mentions(SpanGroup):
     def __getitem__(self, index: int) -> Span:
         span = super().__getitem__(index)
         chars = span.start_char, span.end_char
-        moved = span.doc.char_span(*chars, span.label, span.kb_id, alignment_mode="expand")
-        return (
-            span if moved is None or (moved.start, moved.end) == (span.start, span.end) else moved
+        moved = span.doc.char_span(
+            *chars, span.label, span.kb_id, alignment_mode="expand", span_id=span.id
         )
+        return span if moved is None else moved
 
     def __iter__(self) -> Iterator[Span]:
         return (self[index] for index in range(len(self)))
