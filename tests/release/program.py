@@ -15,6 +15,7 @@ import shlex
 import shutil
 import sys
 import warnings
+from itertools import chain
 from pathlib import Path
 from unittest import mock
 
@@ -168,9 +169,13 @@ def model_folder():
     resolver = coref.load("model")
     unseen = "Zoe sold the ferry to Otto, and he painted it. She never missed it."
     long = " ".join([GATE, PIANO, GOAT, LETTER] * 3)  # read in windows
+    short, windowed = resolver.pipe([unseen, long])
     return [
         *(seen(resolver(text)) for text in (GATE, LETTER)),
-        *map(spans, resolver.pipe([unseen, long])),
+        spans(short),
+        # Links whose strengths round to 1 tie, and the processor decides which of them the rules
+        # for names refuse. So only the mentions, and the number of clusters, are the same on all.
+        [len(windowed.clusters), sorted(chain(*spans(windowed)))],
     ]
 
 
