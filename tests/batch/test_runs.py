@@ -125,7 +125,8 @@ def test_a_closed_pipe_ends_quietly(corpus, resolve):
     with running("coref", *resolve(corpus), **pipes) as process:
         assert json.loads(process.stdout.readline())["id"] == 0
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 1)
+        said = [line for line in process.stderr if b"so far" not in line]  # on a slow machine
+        assert (said, process.wait()) == ([], 1)
 
 
 def test_folders_and_gzip(few, resolve, tmp_path):

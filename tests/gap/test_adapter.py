@@ -49,7 +49,10 @@ def test_unlabelled_rows_with_any_pronoun_predict(tiny_model, tmp_path, capsys):
     assert sum(map(float, line.split(",")[1:])) == pytest.approx(1)
 
 
-def test_tuning_learns_the_rows_and_remembers_them(tiny_model, rows_file, tmp_path, capsys):
+def test_tuning_learns_the_rows_and_remembers_them(
+    tiny_model, tiny_corpus, rows_file, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("coref.training.general.GENERAL_SET", tiny_corpus)  # which is quicker
     rows, out, said = str(rows_file), str(tmp_path / "tuned"), str(tmp_path / "said.tsv")
     data = ["--train", rows, "--dev", rows, "--out", out, "--set", "num_epochs=8"]
     assert main(["gap", "train", "adapter", "--model", str(tiny_model), *data]) == 0
