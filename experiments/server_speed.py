@@ -85,7 +85,8 @@ def measure(args: argparse.Namespace) -> int:
     )
     deadline, resolver = time.monotonic() + 60 * args.minutes, coref.load(args.model)
     spent = {name: {"seconds": 0.0, "cpu_seconds": 0.0} for name in ("pipe", "server")}
-    memory, ratios, words = [], [], 0
+    ratios: list[float] = []
+    memory, words = [], 0
     with serving(args.model) as (server, port):
 
         def timed(name: str, texts: Sequence[str]) -> dict[str, float]:
