@@ -25,7 +25,15 @@ from coref.scoring.pronouns import PronounKey, PronounScore, labelled_forms
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
 from coref.training import calibration
-from coref.training.calibration import FOLDS, Pair, examples, fit_calibration, outside
+from coref.training.calibration import (
+    FOLDS,
+    Pair,
+    added_examples,
+    examples,
+    fit_calibration,
+    name_examples,
+    outside,
+)
 from coref.training.corpus import require_labels
 
 BINS = 10
@@ -77,7 +85,10 @@ def held_out_results(
     corpora: Mapping[str, Sequence[Pair]], precision: float
 ) -> dict[str, list[tuple[Document, Resolution]]]:
     """Each document's result under the weights and the threshold of the other folds."""
-    rows = {name: [calibration.name_examples(*p) for p in ps] for name, ps in corpora.items()}
+    rows = {
+        name: [(name_examples if name == DEV else added_examples)(*pair) for pair in pairs]
+        for name, pairs in corpora.items()
+    }
     results: dict[str, list[tuple[Document, Resolution]]] = {name: [] for name in corpora}
     for fold in range(FOLDS):
         own = outside(rows[DEV], fold)

@@ -61,7 +61,7 @@ def calibrated(
     pairs = [pair for pair in pairs if not pair[0].partial]
     links = fit_calibration(row for pair in pairs for row in examples(*pair))
     own = [name_examples(*pair) for pair in pairs]
-    others = [name_examples(*pair) for pair in also if not pair[0].partial]
+    others = [added_examples(*pair) for pair in also if not pair[0].partial]
     config, names = settings.config, name_weights(settings.calibration)
     kept = [] if links else ["mentions' probabilities"]
     if (
@@ -142,6 +142,12 @@ def name_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
     # The pronouns that are offered one name tend to be right or wrong together.
     offers = Counter(name for _, _, name in judged)
     return [NameExample(c, right, offers[name] ** -0.5) for c, right, name in judged]
+
+
+def added_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
+    """What another corpus can teach. One of no stated scheme may leave descriptions unlinked."""
+    rows = name_examples(gold, decoded)
+    return [row for row in rows if gold.scheme or not row.candidate.evidence.description]
 
 
 def fit_names(documents: Iterable[Sequence[NameExample]]) -> dict[str, float]:

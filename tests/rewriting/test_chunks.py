@@ -88,8 +88,7 @@ def test_a_page_is_cut_between_elements_and_loses_its_scripts(parser):
         (
             "<h1><b>Lindqvist</b></h1>\n  <p class=a>Then she ran\n  AT&amp;T.<sup>[1]</sup>"
             "</p><pre><b>if</b> her &lt; 1:\n    go()</pre><p>She left.</p>",
-            "Lindqvist\n\nThen Lindqvist ran AT&T.\n\nif her < 1:\n    go()\n\n"
-            "Lindqvist left.",
+            "Lindqvist\n\nThen Lindqvist ran AT&T.\n\nif her < 1:\n    go()\n\nLindqvist left.",
         ),
         (
             "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ana>I sent\n\n"
