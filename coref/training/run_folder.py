@@ -142,6 +142,10 @@ class RunFolder:
                 "processes": processes,
             }
             self._write_record(record)
+        elif (before := str(self._record().get("device"))).split(":")[0] != device.split(":")[0]:
+            cause = f"was begun on {before} and resumes on {device}"
+            effect = "its weights will differ from an unbroken run's"
+            warnings.warn(f"{self.path} {cause}, so {effect}", CorefWarning, stacklevel=2)
 
     def save(self, progress: Progress, state: Mapping[str, Tensor]) -> None:
         """One file, replaced whole, holds all that resuming needs."""

@@ -205,6 +205,14 @@ def test_a_run_is_never_overwritten_or_resumed_as_another(command, tiny_model, t
     assert_same_weights(folder, tiny_model)
 
 
+@pytest.mark.parametrize("device", ["cpu", "cuda:0"])
+def test_resuming_on_another_kind_of_device_warns(command, tiny_model, tmp_path, capsys, device):
+    path = shutil.copytree(tiny_model, tmp_path / "run") / "run.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"device": device}))
+    assert main([*command(path.parent), "--resume", "--device=cpu"]) == 0
+    assert ("was begun on" in capsys.readouterr().err) == (device != "cpu")
+
+
 def test_unlabelled_documents_are_refused(command, tmp_path, capsys):
     (path := tmp_path / "plain.jsonl").write_text('{"id": "a", "text": "Rain fell."}\n')
     assert main(command(tmp_path / "out", train=path)) == 2
