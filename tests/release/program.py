@@ -180,6 +180,16 @@ def model_folder():
 
 
 @step
+def long_texts():
+    """Whole clusters across windows, wherever no rule for names has a tie to break."""
+    resolver = coref.load("model")
+    one_name = " ".join([GATE, PIANO, *[GATE] * 8, GOAT, GATE, LETTER, GATE])
+    many_names = " ".join([GATE, PIANO, GOAT, LETTER] * 3)
+    first, second = resolver.pipe([one_name, many_names])
+    return [spans(first), [cluster for cluster in spans(second) if (11, 19) in cluster]]
+
+
+@step
 def model_folder_that_holds_its_encoder():
     shutil.copytree("encoder", "model/encoder")
     settings = Path("model/settings.json")
