@@ -6,21 +6,29 @@ from dataclasses import replace
 from coref.document import Document, Span
 from coref.result.resolution import Resolution
 
-_MARK = re.compile(r"\[|\|(\d+)(?: ([\d.]+))?\]")
+_MARK = re.compile(r"\[|\|(\d+)([ \d=.]*)\]")
 
 
-def marked(markup, parser=None, threshold=0.5, **fields):
-    text, done, starts, found = "", 0, [], {}
+def unmarked(markup):
+    """The text, and each mention's characters, number and further words, as they close."""
+    text, done, starts, mentions = "", 0, [], []
     for mark in _MARK.finditer(markup):
         text += markup[done : mark.start()]
         done = mark.end()
         if mark[0] == "[":
             starts.append(len(text))
         else:
-            span = Span(starts.pop(), len(text))
-            found.setdefault(mark[1], []).append((span, float(mark[2] or 1)))
+            mentions.append((Span(starts.pop(), len(text)), mark[1], mark[2].split()))
+    return text + markup[done:], mentions
+
+
+def marked(markup, parser=None, threshold=0.5, **fields):
+    text, mentions = unmarked(markup)
+    found = {}
+    for span, number, rest in mentions:
+        found.setdefault(number, []).append((span, float(rest[0]) if rest else 1.0))
     clusters = sorted(sorted(cluster) for cluster in found.values())
-    document = Document(fields.pop("id", "note"), text + markup[done:], **fields)
+    document = Document(fields.pop("id", "note"), text, **fields)
     if parser:
         [document] = parser.parse([document])
     spans = tuple(tuple(span for span, _ in cluster) for cluster in clusters)

@@ -5,27 +5,19 @@ chances of each antecedent. What they leave over is the chance that it has none.
 an antecedent that is all but certain.
 """
 
-import re
-
-from coref.document import Document, Span
+from coref.document import Document
 from coref.linking.clustering import Choices, Link, Links
 from coref.linking.decoding import decode
 from coref.settings.config import PredictConfig
+from tests.marked import unmarked
 
-_MARK = re.compile(r"\[|\|(\d+)([ \d=.]*)\]")
 AS_REACHED = {"name.reach": 1.0}  # a name's probability is the chance that the chain reaches it
 
 
 def decoded(markup, parser, grammar_rules=True, **fields):
-    text, done, starts, marks = "", 0, [], {}
-    for mark in _MARK.finditer(markup):
-        text += markup[done : mark.start()]
-        done = mark.end()
-        if mark[0] == "[":
-            starts.append(len(text))
-        else:
-            marks[mark[1]] = Span(starts.pop(), len(text)), mark[2].split()
-    [document] = parser.parse([Document("note", text + markup[done:], **fields)])
+    text, mentions = unmarked(markup)
+    marks = {number: (chars, options) for chars, number, options in mentions}
+    [document] = parser.parse([Document("note", text, **fields)])
     spans = {number: document.word_span(chars) for number, (chars, _) in marks.items()}
     found = Links(mention_scores=dict.fromkeys(spans.values(), 1.0))
     for number, (_, options) in marks.items():

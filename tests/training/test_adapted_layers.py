@@ -10,17 +10,22 @@ PASSAGES = [(2, 10, 11, 12, 3), (2, 20, 3)]
 LORA = {"encoder_training": "lora", "max_segment_len": 64}
 
 
-@pytest.mark.parametrize(
-    ("layers", "top"), [([], 1), ([1, 3], 1), ([1, 2, 3], 2), ([3, 1], 2), ([1, 3], 0)]
-)
-def test_states_and_gradients_are_the_whole_encoder_s(tiny_encoder, layers, top):
-    changes = {"encoder": str(tiny_encoder), "encoder_layers": layers, "lora_top_layers": top}
+def with_random_adapters(changes):
     config = Config().updated(LORA | changes, "test")
     torch.manual_seed(0)
     encoder = Encoder(config.model).eval()
     adapters = [p for p in encoder.parameters() if p.requires_grad]
     for weight in adapters:
         torch.nn.init.normal_(weight, std=0.1)
+    return config, encoder, adapters
+
+
+@pytest.mark.parametrize(
+    ("layers", "top"), [([], 1), ([1, 3], 1), ([1, 2, 3], 2), ([3, 1], 2), ([1, 3], 0)]
+)
+def test_states_and_gradients_are_the_whole_encoder_s(tiny_encoder, layers, top):
+    changes = {"encoder": str(tiny_encoder), "encoder_layers": layers, "lora_top_layers": top}
+    config, encoder, adapters = with_random_adapters(changes)
 
     def run(encode):
         states = torch.cat(encode(PASSAGES))
@@ -36,12 +41,7 @@ def test_half_precision_and_int8_keep_the_gradient_s_direction(
 ):
     monkeypatch.setattr("coref.training.adapted_layers.mixed_type", lambda *_: torch.bfloat16)
     changes = {"encoder": str(tiny_encoder), "mixed_precision": "auto", "precision": precision}
-    config = Config().updated(LORA | changes, "test")
-    torch.manual_seed(0)
-    encoder = Encoder(config.model).eval()
-    adapters = [p for p in encoder.parameters() if p.requires_grad]
-    for weight in adapters:
-        torch.nn.init.normal_(weight, std=0.1)
+    config, encoder, adapters = with_random_adapters(changes)
 
     def gradient(encode):
         found = torch.autograd.grad(torch.cat(encode(PASSAGES))[..., 0].sum(), adapters)
