@@ -142,7 +142,12 @@ class RunFolder:
                 "processes": processes,
             }
             self._write_record(record)
-        elif (before := str(self._record().get("device"))).split(":")[0] != device.split(":")[0]:
+        self.warn_of_other_device(device)
+
+    def warn_of_other_device(self, device: str) -> None:
+        """A GAP classifier's run of 0.1.0 recorded no device."""
+        record = self._record() if (self.path / RECORD_FILE).exists() else {}
+        if (before := str(record.get("device", device))).split(":")[0] != device.split(":")[0]:
             cause = f"was begun on {before} and resumes on {device}"
             effect = "its weights will differ from an unbroken run's"
             warnings.warn(f"{self.path} {cause}, so {effect}", CorefWarning, stacklevel=2)

@@ -87,6 +87,17 @@ def test_a_run_that_is_older_than_a_setting_resumes(training, tmp_path, capsys):
         assert message in capsys.readouterr().err
 
 
+def test_resuming_on_another_kind_of_device_warns(training, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(fit, "_epoch", Mock(side_effect=KeyboardInterrupt))
+    arguments = [*training("features", tmp_path), "--resume", "--device=cpu"]
+    assert main(arguments) == main(arguments) == 130
+    assert "was begun on" not in capsys.readouterr().err
+    record = tmp_path / "run.json"
+    record.write_text(record.read_text().replace('"device": "cpu"', '"device": "cuda:0"'))
+    assert main(arguments) == 130
+    assert "was begun on cuda:0 and resumes on cpu" in capsys.readouterr().err
+
+
 @pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's list of mappings")
 def test_no_file_is_replaced_or_deleted_while_mapped(training, tmp_path, monkeypatch):
     """Windows refuses to. A run that is stopped and resumed reads every kind of its files."""

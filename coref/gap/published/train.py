@@ -66,6 +66,7 @@ def train_classifier(
     run.check_same_run(record["settings"], record["data"])
     if (out / CLASSIFIER_FILE).exists():
         return Classifier.load(out, device, cached=True)
+    run.warn_of_other_device(str(device))
 
     extractor = Extractor(recipe, device, cached=True)
     rows = [parse(example) for example in tqdm(train, "parsing", unit="row", disable=None)]
@@ -87,7 +88,7 @@ def train_classifier(
         ]
 
     (out / "fits").mkdir(parents=True, exist_ok=True)
-    write_text(out / RECORD_FILE, json.dumps(record, indent=2) + "\n")
+    write_text(out / RECORD_FILE, json.dumps(record | {"device": str(device)}, indent=2) + "\n")
 
     def path(rate: float, fold: int) -> Path:
         return out / "fits" / f"{rate}-{fold}.safetensors"
