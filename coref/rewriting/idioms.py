@@ -5,7 +5,7 @@ from coref.rewriting.entities import Entities
 from coref.rewriting.verbs import Verbs
 from coref.rewriting.wording import Name
 from coref.text.english.lexicon import PRONOUNS, folded, word_set
-from coref.text.english.words import relation, spelling, tag
+from coref.text.english.words import relation, sentence_of, spelling, tag
 
 _DO = word_set("do does did done doing")
 _SEEM = word_set("seem seems seemed appear appears appeared")
@@ -54,7 +54,8 @@ def _is_on_their_own(document: Document, word: int) -> bool:
 def _resumes(document: Document, word: int, entities: Entities) -> bool:
     """As in "Tom, he left", which must not become "Tom, Tom left"."""
     last = word - 1 - (spelling(document, word - 1) == ",")
-    if last < 0 or tag(document, word) != "PRP" or relation(document, word) != "nsubj":
+    subject = tag(document, word) == "PRP" and relation(document, word) == "nsubj"
+    if not subject or last < sentence_of(document, word).start:  # such as under a heading
         return False
     for span in entities.preceding(document.word_chars[word]):
         if span.end == document.word_chars[last].end and (words := document.word_span(span)):

@@ -110,6 +110,11 @@ def test_no_edit_breaks_code_or_markup(parser, rest):
     assert [source[left.start : left.end] for left in rewrite.left] == ["it"]
 
 
+def test_a_heading_names_the_pronoun_right_under_it(parser):
+    result = linked(parser, "# Lindqvist\n\nShe was born in Leeds.", "Lindqvist|She")
+    assert result.resolved_text() == "# Lindqvist\n\nLindqvist was born in Leeds."
+
+
 def test_protect_refers_to_the_source(resolver):
     source = f"<p class='long enough to shift the offsets'>{PLAIN}</p>"
     result, his = resolver(source), source.index("his")
