@@ -102,7 +102,7 @@ class _References:
 
     def in_order(self) -> list[Reference]:
         found = {
-            span: Reference(span, self._pasted(edits[0]), self.short.get(span, ()), edits)
+            span: Reference(span, self._pasted(edits), self.short.get(span, ()), edits)
             for span, edits in self.full.items()
         }
         for cluster in self.clusters:
@@ -126,8 +126,9 @@ class _References:
         phrase = analyse(self.document, Span(namer.start, namer.end))
         return phrase is not None and phrase.kind in (Kind.NAME, Kind.NOUN)
 
-    def _pasted(self, edit: Edit) -> str:
-        """The entity whose name an edit pastes."""
+    def _pasted(self, edits: Sequence[Edit]) -> str:
+        """The entity whose name a mention's edits paste. In a question, its verb's comes first."""
+        edit = next((edit for edit in edits if edit.kind == "mention"), edits[0])
         if edit.naming_mention in self.names and edit.naming_mention != edit.mention:
             return self.names[edit.naming_mention]
         pasted = edit.replacement.casefold()

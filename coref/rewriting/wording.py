@@ -18,6 +18,7 @@ _INDEFINITE = re.compile(
     r"|an?|some|several|many|one)(?: (?!of\b|an?\b|the\b|hundred|thousand|million|\W))",
     re.IGNORECASE,
 )
+_ADDRESS = re.compile(r"\S*(?:@|://)\w|www\.")
 _MEASURES = lexicon.word_set("lot couple number plenty")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|i|ic|iss|ek|ine)$")
 
@@ -52,6 +53,8 @@ class Wording:
     def in_place_of(self, word: int, text: str) -> str:
         """The text with the capitals of the word that it replaces."""
         original = self.document.words[word]
+        if _ADDRESS.match(text):
+            return text
         if len(original) > 1 and original.isupper():
             return text.upper()
         capital = opens_sentence(self.document, word) if original == "I" else original[0].isupper()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from coref.settings.config import ASSETS
+from coref.text.english.forms import RANKS
 from coref.text.english.lexicon import word_set
 from coref.text.english.words import PARTICLES
 from coref.text.markup.prose import Builder, Prose
@@ -20,7 +22,7 @@ _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:[^\S\n]?[AaPp][Mm]\b)?"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
 _STAMP = rf"[\[(]?(?:{_DATE})?{_TIME}(?: ?(?:-|–|-->) ?{_TIME})?[\])]?"
 _REST_OF_WORD = r"[\w\u0300-\u036f.'’-]{0,30}+"  # with any decomposed accents
-_NAME = rf"(?P<name>[^\W\d]{_REST_OF_WORD}(?:,? [\w#]{_REST_OF_WORD}){{0,4}}?)"
+_NAME = rf"@?(?P<name>[^\W\d]{_REST_OF_WORD}(?:,? [\w#]{_REST_OF_WORD}){{0,4}}?)"
 _ASIDE = r" ?(?:\([^()\n]{1,60}\)|\[[^\[\]\n]{1,60}\])"
 _LINE_END = r"[ \t]*+\r?$"
 _LABEL = re.compile(
@@ -34,8 +36,8 @@ _TALK = re.compile(r"\b(?:I|[Mm]y|me)\b|\?(?!\w)")
 _PARAGRAPH_END = re.compile(r"\S[^\S\n]*+\n[^\S\n]*+\n")
 
 _ROLES = word_set(
-    """agent ai all announcer assistant attorney audience bot boy buyer caller candidate captain
-    chair chairman child client clerk coach counsel court customer dad doctor dr driver
+    """agent ai all announcer assistant attorney audience bot boy buyer byline caller candidate
+    captain chair chairman child client clerk coach counsel court customer dad doctor dr driver
     facilitator father female girl guest host human instructor interviewee interviewer judge
     justice male man manager me miss moderator mom mother mr mrs ms narrator nurse officer
     operator participant patient person president professor reporter researcher respondent seller
@@ -75,7 +77,8 @@ def find_labels(text: str, any_case: bool = False) -> list[Label]:
         name, timed = found["name"], bool(re.search(_TIME, found[0]))
         words = name.split()
         capitals = all(not word[0].islower() or word in PARTICLES for word in words)
-        if capitals or (len(words) == 1 and (any_case or timed or name in _ROLES)):
+        handle = text.endswith("@", 0, found.start("name"))
+        if capitals or (len(words) == 1 and (any_case or timed or handle or name in _ROLES)):
             labels.append(Label(*found.span(), name, timed))
     return labels
 
@@ -135,8 +138,39 @@ def with_speakers(prose: Prose, labels: Sequence[Label]) -> Prose:
             builder.mark("turn", first, end + len(said.rstrip()), name)
         done = end
     builder.keep(done, len(text))
-    spoken = builder.prose().through(prose)
+    spoken = with_one_name_each(builder.prose().through(prose))
     return spoken.without(stamp.span() for stamp in _LONE_STAMP.finditer(spoken.text))
+
+
+def with_one_name_each(prose: Prose) -> Prose:
+    """Transcripts bring in "Ana Quill" or "ANA QUILL, HOST", and go on with "Ana" or "QUILL"."""
+    labels = [mark.label for mark in prose.marked("turn")]
+    last = {label: turn for turn, label in enumerate(labels)}
+    names: dict[str, str] = {}  # by the label in lower case
+    owners: dict[str, list[str]] = {}  # the full names so far that start or end with a word
+    for turn, label in enumerate(labels):
+        if (key := label.casefold()) in names:
+            continue
+        name, _, role = label.partition(", ")
+        names[key] = name = name if _ROLES.intersection(_words(role)[-1:]) else label
+        words = name.casefold().split()
+        # Whoever is answered by the short label, or speaks again after it, is someone else.
+        if len(full := owners.get(key, [])) == 1 and last[full[0]] < turn - 1:
+            names[key] = names[full[0].casefold()]
+        elif len(words) > 1 and not any(map(_is_no_name, words)):
+            for word in {words[0], words[-1]}:
+                owners.setdefault(word, []).append(label)
+    marks = (
+        mark._replace(label=names[mark.label.casefold()]) if mark.kind == "turn" else mark
+        for mark in prose.marks
+    )
+    return replace(prose, marks=tuple(marks))
+
+
+def _is_no_name(word: str) -> bool:
+    """Such as "Mrs", or the "2" of "Guest 2", which sets its speaker apart from a namesake."""
+    word = word.rstrip(".")
+    return word in _ROLES or word in RANKS or not word.replace("-", "").isalpha()
 
 
 def _may_speak(name: str) -> bool:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import pairwise
+from typing import NamedTuple
 
-from coref.text.markup.labels import find_labels, sure_speakers
+from coref.text.markup.labels import find_labels, sure_speakers, with_one_name_each
 from coref.text.markup.prose import Builder, Prose
 
 _TIMING = r"[ \t]*+[\d:]++[.,]\d+[ \t]*-->[ \t]*[\d:]++[.,]\d+"
@@ -17,6 +19,14 @@ _NOT_SPEECH = re.compile(
 _WORD_TIME = re.compile(r"<\d[\d:.]+>")
 _NEW_VOICE = re.compile(r"\s*(?:>>+|[-–](?!-))\s*")
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]*+\s*+$""")
+
+
+class _Line(NamedTuple):
+    start: int
+    end: int
+    speaker: str | None  # if this line names one
+    sign: str  # the dash or ">>" of a new voice that it does not name
+    fresh: bool  # it is the first in a cue, and the last cue ended a sentence
 
 
 def is_subtitles(source: str) -> bool:
@@ -51,7 +61,7 @@ def subtitle_prose(source: str) -> Prose:
         builder.keep(start, end)
     if source.lstrip("\ufeff \r\n").startswith("WEBVTT"):
         builder.mark("html", 0, len(source))
-    return _with_turns(builder.prose(), voices, cues)
+    return with_one_name_each(_with_turns(builder.prose(), voices, cues, "</v>" in source))
 
 
 def _lines(source: str) -> Iterator[tuple[int | None, int, int]]:
@@ -68,26 +78,48 @@ def _lines(source: str) -> Iterator[tuple[int | None, int, int]]:
             cue_start = None
 
 
-def _with_turns(lines: Prose, voices: dict[int, str], cues: set[int]) -> Prose:
-    """Subtitles name a speaker only now and then, so a turn ends with its cue's last sentence."""
-    text, builder = lines.text, Builder(lines.text)
-    labels = {label.start: label for label in sure_speakers(find_labels(text))}
+def _with_turns(lines: Prose, voices: dict[int, str], cues: set[int], closed: bool) -> Prose:
+    """``closed`` says that voices have end tags, so that none outlasts its cue's sentence."""
+    builder = Builder(lines.text)
+    found = list(_spoken(lines, voices, cues))
+    lasting = not closed and _names_every_change(found)
     said: list[tuple[str | None, int, int]] = []
-    speaker, ended, line_break = None, False, None
+    speaker, done = None, 0
+    for line in found:
+        if line.speaker or line.sign or (line.fresh and not lasting):
+            speaker = line.speaker
+        if line.start < line.end:
+            line_break = lines.text.index("\n", done)
+            builder.keep(line_break, line_break + 1)
+            builder.keep(line.start, line.end)
+            said.append((speaker, line.start, line.end))
+            done = line.end
+    builder.mark_turns(said)
+    return builder.prose().through(lines)
+
+
+def _spoken(lines: Prose, voices: dict[int, str], cues: set[int]) -> Iterator[_Line]:
+    text, ended = lines.text, False
+    labels = {label.start: label for label in sure_speakers(find_labels(text))}
     for line in re.finditer(r"\n[^\S\n]*+([^\n]*)", text):
         place, (start, end) = int(lines.starts[line.start()]), line.span(1)
-        line_break = line.start() if line_break is None else line_break
-        if place in voices or (ended and place in cues):
-            speaker = voices.get(place)
+        speaker, sign = voices.get(place), ""
         if label := labels.get(line.start() + 1):
             speaker, start = label.name, label.end
         elif dash := _NEW_VOICE.match(text, start, end):
-            speaker, start = voices.get(place), dash.end()
-        if start < end:
-            builder.keep(line_break, line_break + 1)
-            builder.keep(start, end)
-            said.append((speaker, start, end))
-            line_break = None
+            sign, start = "" if speaker else dash[0].strip(), dash.end()
+        yield _Line(start, end, speaker, sign, ended and place in cues)
         ended = bool(_SENTENCE_END.search(text, start, end)) or (ended and start >= end)
-    builder.mark_turns(said)
-    return builder.prose().through(lines)
+
+
+def _names_every_change(lines: list[_Line]) -> bool:
+    """As an interview's captions do: from the first words on, and only when the voice changes.
+
+    A film's name a speaker only now and then, and part other voices with a dash or not at all.
+    """
+    first = next((line for line in lines if line.speaker or line.start < line.end), None)
+    if not first or not first.speaker or any(line.sign.strip(">") for line in lines):
+        return False
+    changes = [line.speaker for line in lines if line.speaker or line.sign]
+    named = len(set(changes) - {None})
+    return named > 1 and not any(one and one == other for one, other in pairwise(changes))

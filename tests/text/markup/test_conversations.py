@@ -27,6 +27,7 @@ TWO = [("Ana Quill", "I sent it."), ("Ben", "I never got it.")]
         "12/03/21, 10:15 - {}: {}\n",
         "**{}:** {}\n\n",
         "- **{}**: {}\n",
+        "@{}: {}\n",
         "<p><b>{}:</b> {}</p>\n",
         "1\n00:00:01,000 --> 00:00:02,000\n{}: <i>{}</i>\n\n",
     ],
@@ -49,6 +50,29 @@ def test_labels_may_have_decomposed_accents_and_no_break_spaces():
 
 def test_a_given_name_may_be_an_everyday_word():
     assert turns("Will: I left.\nSue: Why?") == [("Will", "I left."), ("Sue", "Why?")]
+
+
+def test_a_handle_needs_no_capital():
+    assert turns("@aquill: I left.\n@ben-2: Why?") == [("aquill", "I left."), ("ben-2", "Why?")]
+
+
+@pytest.mark.parametrize("form", ["{}: I see.\n", "00:01.000 --> 00:02.000\n<v {}>I see.\n\n"])
+@pytest.mark.parametrize(
+    ("labels", "speakers"),
+    [
+        ("Ana Quill|Ben Roe|Ana|ROE", "Ana Quill|Ben Roe|Ana Quill|Ben Roe"),
+        ("ANA QUILL, HOST|Ben|QUILL|BEN", "ANA QUILL|Ben|ANA QUILL|Ben"),
+        ("Ana Quill|Ana Roe|Ben|Ana", None),
+        ("Ana Quill|Ana|Ben", None),
+        ("Ana Quill|Ben|Ana|Ana Quill", None),
+        ("Mrs Quill|Ben|Quill", None),
+        ("Ana 2|Ben|Ana", None),
+        ("Quill, Ana|Ben", None),
+    ],
+)
+def test_a_later_short_label_is_the_one_speaker_whom_it_fits(form, labels, speakers):
+    found = turns("".join(map(form.format, labels.split("|"))))
+    assert "|".join(speaker for speaker, _ in found) == (speakers or labels)
 
 
 def test_a_label_that_says_nothing_is_no_speaker():
@@ -89,6 +113,23 @@ I am someone else.
 def test_a_voice_lasts_until_its_sentence_ends():
     assert turns(VTT) == TWO
     assert read_prose(VTT, "auto")[1].text.split()[-4:] == ["I", "am", "someone", "else."]
+
+
+@pytest.mark.parametrize(
+    ("cues", "anas"),
+    [
+        ("Ana: One.|Two.|Ben: Three.", "One. Two."),
+        ("<v Ana>One.|Two.|<v Ben>Three.", "One. Two."),
+        (">> Ana: One.|Two.|>> Three.|Four.|>> Ben: Five.", "One. Two."),
+        ("Zero.|Ana: One.|Two.|Ben: Three.", "One."),
+        ("Ana: One.|Two.|Ben: Three.|- Four.", "One."),
+        ("Ana: One.|Two.|Ben: Three.|Four.|Ben: Five.", "One."),
+        ("Ana: One.|Two.", "One."),
+    ],
+)
+def test_a_voice_lasts_on_only_where_every_change_is_named(cues, anas):
+    text = "".join(f"00:01,000 --> 00:02,000\n{cue}\n\n" for cue in cues.split("|"))
+    assert turns(text)[0] == ("Ana", anas)
 
 
 def test_rolling_captions_are_read_once():
@@ -166,6 +207,16 @@ def test_an_encoded_body_is_left_with_a_warning(resolver):
 )
 def test_only_named_speakers_are_pasted(resolver, text, expected):
     assert resolver(text, markup="transcript").resolved_text() == expected
+
+
+def test_an_address_keeps_its_spelling_at_the_start_of_a_sentence(resolver):
+    head = "From: ana@example.org\nSubject: Keys\n\n"
+    assert resolver(head + "I left.").resolved_text() == head + "ana@example.org left."
+
+
+def test_a_passage_lists_the_speaker_whom_a_question_asks(resolver):
+    (chunk,) = resolver("Ana: Why are you late?\nBen: No idea.").chunks()
+    assert (chunk.text, chunk.entities) == ("Ana: Why is Ben late?\nBen: No idea.", ["Ben"])
 
 
 def test_given_speakers_come_first(resolver):
