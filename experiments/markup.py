@@ -2,26 +2,30 @@
 
 The marked-up forms have emphasis, links and citation marks in random places, and code between
 paragraphs. Offsets are mapped back by this program's own record, not by the package's.
+It prints one JSON object, which ``python -m experiments.results`` makes a table of.
 """
 
 from __future__ import annotations
 
 import argparse
 import html
+import json
 import random
 import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from coref.analysis.comparison import compare
 from coref.cli.loading import add_loading_options, load_resolver
 from coref.document import Document, Span
 from coref.formats import read_documents
 from coref.io.exits import guarded
+from coref.resolver import Resolver
 from coref.result.marked import in_prose
 from coref.result.resolution import Resolution
-from coref.scoring import ScoreOptions, score_documents
+from coref.scoring import Report, ScoreOptions, score_documents
 
 PARAGRAPH_SENTENCES = 4
 WRAPPED, CITED, CODE = 0.08, 0.25, 0.1  # shares of words, of sentences and of paragraphs
@@ -118,15 +122,31 @@ def on_gold_text(gold: Document, wrapped: Wrapped, result: Resolution) -> Docume
     return replace(gold, char_clusters=clusters, char_heads={})
 
 
-def seen(result: Resolution) -> list[tuple[str, ...]]:
-    """The sentences that the model was given."""
-    document = in_prose(result).document
-    return [document.words[start:end] for start, end in document.sentences]
+def seen(result: Resolution) -> str:
+    """What the model was given, but for white space and the gold text's own citation marks."""
+    return re.sub(r"\[[\d,–-]+\]", "", "".join(in_prose(result).document.words))
 
 
-def but_for_citations(sentences: list[tuple[str, ...]]) -> str:
-    text = "".join(word for sentence in sentences for word in sentence)
-    return re.sub(r"\[[\d,–-]+\]", "", text)
+def scored(golds: Sequence[Document], style: str, resolver: Resolver) -> tuple[Report, list[str]]:
+    """The scores of one form, which the resolver must recognise for itself, and what it saw."""
+    texts = [wrap(gold, STYLES[style]) for gold in golds]
+    markup = "plain" if style == "plain" else "auto"
+    results = list(resolver.pipe((text.text for text in texts), markup=markup))
+    found = list(map(on_gold_text, golds, texts, results))
+    return score_documents(golds, found, ScoreOptions(match="characters")), [*map(seen, results)]
+
+
+def measure(golds: Sequence[Document], resolver: Resolver) -> dict[str, Any]:
+    plain, words = scored(golds, "plain", resolver)
+    figures: dict[str, Any] = {"documents": len(golds), "plain": round(plain.conll, 3)}
+    for style in ("markdown", "html"):
+        report, read = scored(golds, style, resolver)
+        figures[style] = {
+            "f1": round(report.conll, 3),
+            "gain": [round(value, 3) for value in compare([plain], [report]).gain],
+            "same_words": sum(one == other for one, other in zip(words, read, strict=True)),
+        }
+    return figures
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -134,22 +154,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("gold", nargs="+", help="labelled files with words and sentences")
     add_loading_options(parser)
     args = parser.parse_args(argv)
-    golds, resolver = list(read_documents(args.gold)), load_resolver(args)
-    print("| Text | Read as | CoNLL F1 | Same sentences | Same but for the text's own citations |")
-    print("|---|---|--:|--:|--:|")
-    plain: list[list[tuple[str, ...]]] = []
-    for name, style in STYLES.items():
-        texts = [wrap(gold, style) for gold in golds]
-        markup = "plain" if name == "plain" else "auto"
-        results = list(resolver.pipe((text.text for text in texts), markup=markup))
-        found = list(map(on_gold_text, golds, texts, results))
-        f1 = score_documents(golds, found, ScoreOptions(match="characters")).conll
-        plain = plain or list(map(seen, results))
-        pairs = list(zip(plain, map(seen, results), strict=True))
-        same = sum(one == other for one, other in pairs)
-        near = sum(but_for_citations(one) == but_for_citations(other) for one, other in pairs)
-        read_as = ", ".join(sorted({result.document.markup or "plain" for result in results}))
-        print(f"| {name} | {read_as} | {f1:.2f} | {same} | {near} |", flush=True)
+    print(json.dumps(measure(list(read_documents(args.gold)), load_resolver(args))))
 
 
 if __name__ == "__main__":

@@ -2,25 +2,27 @@
 
 Each question asks about the subject of a clause in the file's trees, by the name that its gold
 cluster gives it. All documents share one index, cut at the same places either way.
+It prints one JSON object, which ``python -m experiments.results`` makes a table of.
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coref.cli.loading import add_loading_options, load_resolver
 from coref.document import Document, Span
+from coref.errors import InputError
 from coref.formats import read_documents
 from coref.io.exits import guarded
-from coref.io.writing import open_output
 from coref.result.chunk import Chunk
 from coref.result.resolution import Resolution
 from coref.scoring.bootstrap import interval
@@ -30,6 +32,7 @@ from coref.text.english.words import relation, sentence_of, spelling, tag
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 TOP = 5
+EMBEDDED_TOGETHER = 16
 K1, B = 1.5, 0.75
 SUBJECTS = ("he", "she", "it", "they")
 
@@ -83,14 +86,15 @@ def bm25(asked: Sequence[str], passages: Sequence[str]) -> np.ndarray:
     counts = [Counter(terms(passage)) for passage in passages]
     lengths = np.array([count.total() for count in counts])
     damping = K1 * (1 - B + B * lengths / lengths.mean())
-    scores = np.zeros((len(asked), len(passages)))
-    for row, question in zip(scores, asked, strict=True):
-        for term in terms(question):
-            uses = np.array([count[term] for count in counts])
-            holding = np.count_nonzero(uses)
-            rarity = np.log(1 + (len(passages) - holding + 0.5) / (holding + 0.5))
-            row += rarity * uses * (K1 + 1) / (uses + damping)
-    return scores
+
+    @cache
+    def weights(term: str) -> np.ndarray:  # [passages]
+        uses = np.array([count[term] for count in counts])
+        holding = np.count_nonzero(uses)
+        rarity = np.log(1 + (len(passages) - holding + 0.5) / (holding + 0.5))
+        return rarity * uses * (K1 + 1) / (uses + damping)
+
+    return np.stack([sum(map(weights, terms(q)), np.zeros(len(passages))) for q in asked])
 
 
 class Embedder:
@@ -104,14 +108,19 @@ class Embedder:
         self._known: dict[str, np.ndarray] = {}
 
     def __call__(self, asked: Sequence[str], passages: Sequence[str]) -> np.ndarray:
-        return np.stack([*map(self._vector, asked)]) @ np.stack([*map(self._vector, passages)]).T
+        return self._vectors(asked) @ self._vectors(passages).T
 
-    def _vector(self, text: str) -> np.ndarray:
-        if text not in self._known:
-            pieces = self._tokenizer(text, truncation=True, max_length=256, return_tensors="pt")
-            mean = self._model(**pieces).last_hidden_state[0].mean(0).numpy()
-            self._known[text] = mean / np.linalg.norm(mean)
-        return self._known[text]
+    def _vectors(self, texts: Sequence[str]) -> np.ndarray:  # [texts, width]
+        new = sorted(set(texts) - self._known.keys(), key=lambda text: (len(text), text))
+        for start in range(0, len(new), EMBEDDED_TOGETHER):
+            batch = new[start : start + EMBEDDED_TOGETHER]
+            pieces = self._tokenizer(
+                batch, padding=True, truncation=True, max_length=256, return_tensors="pt"
+            )
+            states = self._model(**pieces).last_hidden_state  # [batch, pieces, width]
+            sums = (states * pieces["attention_mask"][..., None]).sum(1).numpy()
+            self._known |= zip(batch, sums / np.linalg.norm(sums, axis=1)[:, None], strict=True)
+        return np.stack([self._known[text] for text in texts])
 
 
 def hits(
@@ -124,54 +133,59 @@ def hits(
     ]
 
 
-def recalls(asked: Sequence[Question], before: Sequence[bool], after: Sequence[bool]) -> str:
-    """The cells of one row: both recalls, and the gain with its interval over documents."""
+def recalls(
+    asked: Sequence[Question], before: Sequence[bool], after: Sequence[bool]
+) -> dict[str, Any]:
+    """Both recalls as percentages, and the gain with its interval over documents."""
     rows: dict[str, np.ndarray] = {}
     for question, *found in zip(asked, before, after, strict=True):
         rows[question.document] = rows.get(question.document, 0) + np.array([1, *found])
     gain = interval(
         [r.tolist() for r in rows.values()], lambda sums: 100 * (sums[2] - sums[1]) / sums[0]
     )
-    span = f"{gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})"
-    return f"{100 * np.mean(before):.1f} | {100 * np.mean(after):.1f} | {span}"
+    return {
+        "questions": len(asked),
+        "written": round(100 * sum(before) / len(asked), 3),
+        "resolved": round(100 * sum(after) / len(asked), 3),
+        "gain": [round(value, 3) for value in gain],
+    }
 
 
-def resolved(golds: Sequence[Document], args: argparse.Namespace) -> list[Resolution]:
-    """From the bare text, as a user has it."""
-    if args.cache and args.cache.exists():
-        with args.cache.open(encoding="utf-8") as lines:
-            return list(map(Resolution.from_json, lines))
-    results = list(load_resolver(args).pipe(Document(gold.id, gold.text) for gold in golds))
-    if args.cache:
-        with open_output(args.cache) as stream:
-            stream.writelines(result.to_json() + "\n" for result in results)
-    return results
+def measure(
+    golds: Sequence[Document], results: Sequence[Resolution], sizes: Sequence[int]
+) -> Iterator[dict[str, Any]]:
+    """A row for each size of passage and each search, with the recalls by kind of subject."""
+    sources = {gold.id: gold.text for gold in golds}
+    everything = [question for gold in golds for question in questions(gold)]
+    kinds = {
+        "pronoun": [question for question in everything if question.by_pronoun],
+        "name": [question for question in everything if not question.by_pronoun],
+    }
+    if not all(kinds.values()):
+        raise InputError("the gold files need subjects that are pronouns, and some that are names")
+    searches: dict[str, Scores] = {"BM25": bm25, "MiniLM": Embedder()}
+    for words in sizes:
+        chunks = [chunk for result in results for chunk in result.chunks(words)]
+        forms = [sources[c.id][c.start : c.end] for c in chunks], [c.text for c in chunks]
+        for name, search in searches.items():
+            yield {"words": words, "passages": len(chunks), "search": name} | {
+                kind: recalls(asked, *(hits(search, asked, chunks, texts) for texts in forms))
+                for kind, asked in kinds.items()
+            }
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m experiments.retrieval", description=__doc__)
     parser.add_argument("gold", nargs="+", help="labelled files with trees")
     parser.add_argument("--chunk-words", type=int, nargs="+", default=[50, 200], metavar="N")
-    parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the model's results")
     add_loading_options(parser)
     args = parser.parse_args(argv)
     golds = list(read_documents(args.gold))
     if not all(gold.syntax for gold in golds):
         parser.error("the gold files have no trees")
-    results, sources = resolved(golds, args), {gold.id: gold.text for gold in golds}
-    everything = [question for gold in golds for question in questions(gold)]
-    searches: dict[str, Scores] = {"BM25": bm25, "all-MiniLM-L6-v2": Embedder()}
-    print("| Subject | Words a passage | Search | As written | Resolved | Gain (95% interval) |")
-    print("|---|---|---|--:|--:|--:|")
-    for by_pronoun, subject in ((True, "A pronoun"), (False, "Its name")):
-        asked = [question for question in everything if question.by_pronoun == by_pronoun]
-        for words in args.chunk_words:
-            chunks = [chunk for result in results for chunk in result.chunks(words)]
-            forms = [sources[c.id][c.start : c.end] for c in chunks], [c.text for c in chunks]
-            for name, search in searches.items():
-                cells = recalls(asked, *(hits(search, asked, chunks, texts) for texts in forms))
-                row = f"{subject} ({len(asked)}) | {words} ({len(chunks)} passages) | {name}"
-                print(f"| {row} | {cells} |", flush=True)
+    bare = (Document(gold.id, gold.text) for gold in golds)  # as a user has them
+    results = list(load_resolver(args).pipe(bare))
+    print(json.dumps({"rows": list(measure(golds, results, args.chunk_words))}))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from queue import SimpleQueue
 from random import Random
+from typing import Any
 
 import psutil
 
@@ -78,7 +79,7 @@ def send(texts: Sequence[str], port: int, clients: int) -> None:
         list(pool.map(client, range(clients)))
 
 
-def measure(args: argparse.Namespace) -> int:
+def measure(args: argparse.Namespace) -> dict[str, Any]:
     size = args.requests // args.rounds
     warm_up, *rounds = zip(
         *[iter(short_texts(args.corpus, size * (args.rounds + 1)))] * size, strict=True
@@ -116,8 +117,8 @@ def measure(args: argparse.Namespace) -> int:
             say(f"{size * (number + 1):,} requests: {memory[-1]:,.0f} MB")
     ratio = {key: spent["pipe"][key] / value for key, value in spent["server"].items()}
     quarter = max(1, len(memory) // 4)
-    growth = max(memory[-quarter:]) / max(memory[:quarter])
-    report = {
+    first, last = max(memory[:quarter]), max(memory[-quarter:])
+    return {
         "model": args.model,
         "precision": resolver.precision,
         "clients": args.clients,
@@ -129,15 +130,13 @@ def measure(args: argparse.Namespace) -> int:
         "ratio_by_cpu_time": round(ratio["cpu_seconds"], 3),
         "ratio_by_round": [round(value, 2) for value in ratios],
         "megabytes_by_round": [round(value) for value in memory],
-        "memory_growth": round(growth, 3),  # the last quarter's peak over the first's
-        "met": ratio["seconds"] >= LEAST_RATIO and growth <= MOST_GROWTH,
+        "peak_megabytes": [round(first), round(last)],  # in the first quarter and the last
+        "met": ratio["seconds"] >= LEAST_RATIO and last <= MOST_GROWTH * first,
     }
-    print(json.dumps(report))
-    return 0 if report["met"] else 1
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m experiments.server_speed", description=__doc__)
     parser.add_argument("corpus", nargs="+", help="files that mark sentences, such as CoNLL-U")
     parser.add_argument("--model", default="fast")
     parser.add_argument("--clients", type=int, default=16)
@@ -145,11 +144,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--pipe-every", type=int, default=4, metavar="N", help="every Nth round")
     parser.add_argument("--minutes", type=float, default=30, help="give up after this long")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = build_parser()
     args = parser.parse_args(argv)
     if min(args.clients, args.rounds, args.pipe_every) < 1 or args.requests < args.rounds:
         parser.error("every count must be positive, with at least one request a round")
-    return guarded(lambda: measure(args))
+    report = measure(args)
+    print(json.dumps(report))
+    return 0 if report["met"] else 1
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    sys.exit(guarded(main))

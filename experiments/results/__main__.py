@@ -14,15 +14,17 @@ from coref.errors import InputError
 from coref.io.exits import guarded
 from coref.io.writing import write_text
 from coref.settings.locating import bundled_names
+from experiments import server_speed
 from experiments.benchmark.__main__ import main as benchmark
 from experiments.benchmark.results import machine
+from experiments.corpora import Corpora
 from experiments.results.measures import MEASURES, Bench, printed
-from experiments.results.page import headline, with_part, with_tables
+from experiments.results.page import headline, server_table, with_part, with_tables
 from experiments.results.store import Models, measures_of, read_models, write_models
 
 # The parts of the page that the benchmark writes, and its sections for each.
 TIMINGS = {"speed": ["speed"], "books": ["book", "novel"]}
-NAMES = (*MEASURES, *TIMINGS)
+NAMES = (*MEASURES, *TIMINGS, "server")
 README = Path("README.md")
 
 
@@ -66,6 +68,15 @@ def timed(name: str, args: argparse.Namespace, models: Sequence[str]) -> str:
     return "\n### ".join(sections).partition("\n")[2].strip()
 
 
+def served(args: argparse.Namespace, models: Sequence[str], hardware: str) -> str:
+    """Measured anew each time, since a busy machine spoils it."""
+    corpus = Corpora(args.corpora, args.work)
+    files = [str(corpus.file("gum", split)) for split in ("train", "dev", "test")]
+    parser = server_speed.build_parser()
+    reports = [server_speed.measure(parser.parse_args([*files, "--model", m])) for m in models]
+    return server_table(reports, hardware)
+
+
 def publish(page: Path, stored: Models) -> None:
     write_text(page, with_tables(page.read_text("utf-8"), stored))
     write_models(page, stored)
@@ -88,8 +99,8 @@ def main(argv: Sequence[str] | None = None) -> None:
                 stored = read_models(args.page)  # another run may have added to it
                 measures_of(stored, model)[name] = found | {"hardware": hardware}
                 publish(args.page, stored)
-    for name in filter(TIMINGS.__contains__, names):
-        report = timed(name, args, models)
+    for name in (name for name in names if name not in MEASURES):
+        report = timed(name, args, models) if name in TIMINGS else served(args, models, hardware)
         write_text(args.page, with_part(args.page.read_text("utf-8"), name, report))
 
 

@@ -18,7 +18,7 @@ from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.report import scores_from_json
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
-from experiments import bias, confidence
+from experiments import bias, confidence, markup, retrieval
 from experiments.corpora import Corpora
 
 Figures = dict[str, Any]
@@ -125,12 +125,18 @@ def _bias(bench: Bench) -> Figures:
     return dict(json.loads(bench.output("bias.json", bias.main, *corpora, "--json").read_bytes()))
 
 
+def _experiment(name: str, program: Program, split: str, bench: Bench) -> Figures:
+    path = bench.output(f"{name}-{split}.json", program, bench.split("gum", split))
+    return dict(json.loads(path.read_bytes()))
+
+
 # A measure gives None for a model that it does not apply to.
 MEASURES: dict[str, Callable[[Bench], Figures | None]] = {
     "gum-dev": partial(_gum, "dev"),
     "gum-dev-int8": _rounding,
     "calibration-dev": _calibration,
     "pronouns-dev": partial(_pronouns, "dev"),
+    "markup-dev": partial(_experiment, "markup", markup.main, "dev"),
     "litbank-dev": partial(_litbank, "dev"),
     "gap-dev-pairs": partial(_gap, "validation", "pairs"),
     "gap-dev-clusters": partial(_gap, "validation", "clusters"),
@@ -138,6 +144,7 @@ MEASURES: dict[str, Callable[[Bench], Figures | None]] = {
     "gum-test-unseen": _unseen,
     "gum-test-raw": _raw,
     "pronouns-test": partial(_pronouns, "test"),
+    "retrieval-test": partial(_experiment, "retrieval", retrieval.main, "test"),
     "litbank-test": partial(_litbank, "test"),
     "gap-test-pairs": partial(_gap, "test", "pairs"),
     "gap-test-clusters": partial(_gap, "test", "clusters"),

@@ -45,8 +45,7 @@ class Table:
         return [cell(figures) + self._mark(figures) if figures else "" for figures in found]
 
     def markdown(self, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-        lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
-        text = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+        text = _grid(headings, rows)
         if len(self._hardware) == 1:
             return f"{text.replace(' ' + MARKS[0], '')}\n\nHardware: {self._hardware[0]}."
         key = "; ".join(f"{MARKS[index]} {name}" for index, name in enumerate(self._hardware))
@@ -56,6 +55,11 @@ class Table:
         if figures["hardware"] not in self._hardware:
             self._hardware.append(figures["hardware"])
         return " " + MARKS[self._hardware.index(figures["hardware"])]
+
+
+def _grid(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, ["---", *["--:"] * (len(headings) - 1)], *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def _f1(figures: Mapping[str, Any]) -> str:
@@ -116,6 +120,56 @@ def _confidence(table: Table) -> str:
     return table.markdown(["OntoGUM", *(f"`{name}`" for name in table.models)], rows)
 
 
+def _gain(figures: Mapping[str, Any]) -> str:
+    return "{:+z.1f} ({:+z.1f} to {:+z.1f})".format(*figures["gain"])
+
+
+def _markup(table: Table) -> str:
+    rows = []
+    for name, found in table.figures("markup-dev"):
+        forms = found["markdown"], found["html"]
+        cells = [cell for form in forms for cell in (f"{form['f1']:.1f}", _gain(form))]
+        same = f"{min(form['same_words'] for form in forms)} of {found['documents']}"
+        rows.append([name, f"{found['plain']:.1f}", *cells, same])
+    headings = ["OntoGUM dev", "Plain", "Markdown", "Change", "HTML", "Change", "Same words"]
+    return table.markdown(headings, rows)
+
+
+def _retrieval(table: Table) -> str:
+    def cells(found: Mapping[str, Any]) -> list[str]:
+        return [f"{found['written']:.1f} → {found['resolved']:.1f}", _gain(found)]
+
+    measured = list(table.figures("retrieval-test"))
+    rows = [
+        [name, row["search"], str(row["words"]), *cells(row["pronoun"]), *cells(row["name"])]
+        for name, found in measured
+        for row in found["rows"]
+    ]
+    headings = ["Model", "Search", "Words a passage"]
+    for _, found in measured[:1]:  # every model is asked the same questions
+        for kind in ("pronoun", "name"):
+            headings += [f"By {kind}, {found['rows'][0][kind]['questions']} questions", "Gain"]
+    return table.markdown(headings, rows)
+
+
+def server_table(reports: Sequence[Mapping[str, Any]], hardware: str) -> str:
+    """From the reports of ``experiments.server_speed``, one a model."""
+    rows = [
+        [
+            f"`{report['model']}`",
+            *(f"{report[f'{name}_words_a_second']:,}" for name in ("pipe", "server")),
+            f"{report['ratio']:.0%} ({min(ratios):.0%}–{max(ratios):.0%})",
+            f"{report['requests']:,}",
+            "{:,} → {:,}".format(*report["peak_megabytes"]),
+            "Met" if report["met"] else "**Missed**",
+        ]
+        for report in reports
+        for ratios in [report["ratio_by_round"]]
+    ]
+    headings = ["Model", "Words a second: `pipe`", "The server", "Share", "Requests", "Peak MB"]
+    return f"{_grid([*headings, 'Targets'], rows)}\n\nHardware: {hardware}."
+
+
 TABLES = {
     "accuracy": _accuracy,
     "metrics": _metrics,
@@ -123,6 +177,8 @@ TABLES = {
     "gap": _gap,
     "bias": _bias,
     "confidence": _confidence,
+    "markup": _markup,
+    "retrieval": _retrieval,
 }
 
 

@@ -34,3 +34,17 @@ def test_a_question_hits_only_the_passage_of_its_pronoun(gold):
     for answer, found in (("He missed the noise.", False), ("Otto Lind missed the noise.", True)):
         texts = [chunk.text for chunk in others] + [answer]
         assert retrieval.hits(retrieval.bm25, asked, chunks, texts) == [False, found]
+
+
+def test_a_texts_vector_is_the_same_beside_a_longer_one(tiny_encoder, monkeypatch):
+    monkeypatch.setattr(retrieval, "EMBEDDER", str(tiny_encoder))
+    asked, short, long = ["Otto sold what?"], "He sold it.", "Ines lost her badge. " * 9
+    alone = retrieval.Embedder()(asked, [short, *asked])
+    assert alone[0, 1] == pytest.approx(1)
+    assert retrieval.Embedder()(asked, [short, long])[0, 0] == pytest.approx(alone[0, 0], abs=1e-5)
+
+
+def test_recalls_are_shares_of_questions_not_of_documents():
+    asked = [retrieval.Question("", str(max(number, 10)), 0, True) for number in range(20)]
+    found = retrieval.recalls(asked, [False] * 19 + [True], [True] * 11 + [False] * 9)
+    assert (found["written"], found["resolved"], found["gain"][0]) == (5, 55, 50)

@@ -11,6 +11,7 @@ from coref.formats import format_document, read_documents
 from coref.scoring import bootstrap
 from coref.settings.locating import bundled_names
 from coref.settings.model_folder import ModelSettings
+from experiments import retrieval, server_speed
 from experiments.results import __main__ as results
 from experiments.results.page import TABLES, headline, with_tables
 from experiments.results.store import read_models, weights_digest
@@ -28,14 +29,15 @@ def test_the_page_shows_the_stored_figures_and_they_are_of_the_bundled_weights()
 
 
 @pytest.fixture
-def measure(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
+def measure(tiny_model, tiny_encoder, tiny_corpus, parser, tmp_path, monkeypatch):
     """Runs the program on small corpora in the working folder, and returns the page."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(bootstrap.interval, "__defaults__", (20, 0))  # samples and seed
     monkeypatch.setattr("coref.resolver.Parser", lambda *_, **__: parser)
+    monkeypatch.setattr(retrieval, "EMBEDDER", str(tiny_encoder))
     for folder in ("runs/models/gum", "corpora/gap", "corpora/winobias", "corpora/winogender"):
         Path(folder).mkdir(parents=True)
-    stories = [replace(parser.tokenise(d), source=None) for d in read_documents([tiny_corpus])]
+    stories = [replace(d, source=None) for d in parser.parse(read_documents([tiny_corpus]))]
     for split, genres in {"train": "aaaaaa", "dev": "aaaaaa", "test": "aaaabb"}.items():
         lines = (
             format_document(replace(d, genre=g), "jsonl")
@@ -53,7 +55,7 @@ def measure(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
     )
     Path("corpora/winogender/all_sentences.tsv").write_text("".join(lines))
     place = "Before.\n<!-- results: {} -->\n<!-- end -->\n".format
-    Path("page.md").write_text("".join(map(place, (*TABLES, *results.TIMINGS))))
+    Path("page.md").write_text("".join(map(place, (*TABLES, *results.TIMINGS, "server"))))
     Path("README.md").write_text("[Results](page.md)\n" + place("headline"))
     shutil.copytree(tiny_model, "tiny")
 
@@ -68,11 +70,13 @@ def test_dev_rows_then_the_rest_then_nothing_more(measure, monkeypatch):
     page = measure("--dev")
     assert "| OntoGUM dev, 30 documents | 100.0 (100.0–100.0) |" in page and "+0.0" in page
     assert "gap-validation" in page and "gap-test" not in page and "Not measured." in page
+    assert re.search(r"`tiny` (\| 100\.0 (\| \+0\.0 \(.*?\) )?){3}\| 6 of 6 \|", page)  # markup
     assert re.search(r"precision and coverage, dev \| 100\.0, [1-9]", page)
 
     page = measure()
     assert "Not measured." not in page and page.count("Hardware: An abacus.") == len(TABLES)
-    assert page.count("Before.") == len(TABLES) + len(results.TIMINGS)
+    assert page.count("Before.") == len(TABLES) + len(results.TIMINGS) + 1
+    assert re.search(r"`tiny` \| BM25 \| 50 \| [\d.]+ → [\d.]+ \| [+-]", page)
     assert "| OntoGUM test, CoNLL F1 | 100.0 |" in Path("README.md").read_text("utf-8")
     (unseen,) = Path("runs/models/results").glob("*/gum-test-unseen.json")
     assert json.loads(unseen.read_text())["mentions"]["recall"] == [11, 11]  # the last two stories
@@ -115,3 +119,15 @@ def test_the_benchmarks_report_goes_on_the_page(measure, monkeypatch):
     page = measure("--only", "speed", "books")
     assert "<!-- results: speed -->\n\nOf tiny\n\n<!-- end -->" in page
     assert "<!-- results: books -->\n\nOf tiny\n\n### novel\n\nOf tiny\n\n<!-- end -->" in page
+
+
+def test_the_servers_report_goes_on_the_page_though_it_misses_a_target(measure, monkeypatch):
+    pytest.importorskip("fastapi")
+    pytest.importorskip("uvicorn")
+    parser = server_speed.build_parser()
+    parser.set_defaults(requests=4, rounds=2, clients=2)
+    monkeypatch.setattr(server_speed, "build_parser", lambda: parser)
+    monkeypatch.setattr(server_speed, "WORDS", range(1, 41))
+    monkeypatch.setattr(server_speed, "LEAST_RATIO", float("inf"))
+    row = r"\| `tiny` \| [\d,]+ \| [\d,]+ \| \d+% \(.*\) \| 4 \| [\d,]+ → [\d,]+ \| \*\*Missed"
+    assert re.search(row, measure("--only", "server"))
