@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 from coref.errors import CorefWarning, InputError
 
 if TYPE_CHECKING:
+    from coref.entities.across.stream import link
     from coref.resolver import Resolver, load
     from coref.result.chunk import Chunk
     from coref.result.edits import Edit, Left, Rewrite
+    from coref.result.entity import Entity, Quotation
     from coref.result.resolution import Cluster, Mention, Resolution
 
 __version__ = "0.1.0"
@@ -20,12 +22,15 @@ __all__ = [
     "Cluster",
     "CorefWarning",
     "Edit",
+    "Entity",
     "InputError",
     "Left",
     "Mention",
+    "Quotation",
     "Resolution",
     "Resolver",
     "Rewrite",
+    "link",
     "load",
 ]
 
@@ -34,7 +39,9 @@ _LAZY = {
     **dict.fromkeys(("Resolver", "load"), "coref.resolver"),
     **dict.fromkeys(("Cluster", "Mention", "Resolution"), "coref.result.resolution"),
     **dict.fromkeys(("Edit", "Left", "Rewrite"), "coref.result.edits"),
+    **dict.fromkeys(("Entity", "Quotation"), "coref.result.entity"),
     "Chunk": "coref.result.chunk",
+    "link": "coref.entities.across.stream",
 }
 
 

@@ -14,6 +14,7 @@ from coref.io.exits import guarded, printable
 
 COMMANDS = {
     "resolve": "find the clusters in files, folders, --text or standard input",
+    "link": "give entities keys that hold across documents",
     "evaluate": "resolve gold documents and score the result",
     "score": "score a response against a key",
     "scorer": "stand in for the reference scorer.pl",

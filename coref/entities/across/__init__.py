@@ -1,0 +1,1 @@
+"""One key for one named thing, in any number of documents."""
