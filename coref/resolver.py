@@ -17,6 +17,7 @@ import torch
 
 import coref
 from coref.document import Document
+from coref.entities.finder import EntityFinder, HeadsFile
 from coref.errors import InputError
 from coref.io.writing import replacing
 from coref.linking.decoding import Decoded, decode
@@ -30,7 +31,7 @@ from coref.result.marked import MarkedResolution
 from coref.result.resolution import Resolution, checked_probability
 from coref.settings.config import Precision
 from coref.settings.locating import is_bundled, model_folder
-from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from coref.settings.model_folder import ENTITIES_FILE, SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 from coref.text.given import Text, as_document, as_documents, checked_markup
 from coref.text.markup.anchoring import Anchored
 from coref.text.parse import Parser
@@ -43,8 +44,8 @@ _IMPORTING_PROCESS = os.getpid()
 class Resolver:
     """A loaded model; make one with ``coref.load``. Several threads may call it at once.
 
-    Calling it, ``pipe``, ``save``, ``device`` and ``precision`` are public. A pickle holds
-    how it was loaded, not its weights.
+    Calling it, ``pipe``, ``save``, ``device``, ``precision`` and ``finds_entities`` are public.
+    A pickle holds how it was loaded, not its weights.
     """
 
     def __init__(
@@ -72,6 +73,7 @@ class Resolver:
         settings.check_parser(self._parser.scheme)
         self._network = load_fixed_network(self._folder, settings, target, self._config.precision)
         self._encode: Encode = self._network.encoder
+        self._heads = HeadsFile(self._folder)
         # A name holds on any machine, and a whole path in any working directory.
         named = model is None or is_bundled(model) or not Path(model).is_dir()
         self._loading = {
@@ -92,6 +94,11 @@ class Resolver:
     def precision(self) -> str:
         """The arithmetic that the encoder is using."""
         return self._network.encoder.precision
+
+    @property
+    def finds_entities(self) -> bool:
+        """Whether the model has the heads that find entities."""
+        return self._heads.exists
 
     def __call__(
         self,
@@ -130,11 +137,13 @@ class Resolver:
         results = self._results(documents, markup, batch_words)
         return (result.above(min_probability) for result in results)
 
-    def decoded(self, texts: Iterable[Text], batch_words: int = BATCH_WORDS) -> Iterator[Decoded]:
+    def decoded(
+        self, texts: Iterable[Text], batch_words: int = BATCH_WORDS, keep_vectors: bool = False
+    ) -> Iterator[Decoded]:
         """Each text's clusters and their evidence, before calibration. All text is plain here."""
         for batch in self._batches(texts, batch_words):
             shown = [replace(document, scheme=self._scheme) for document in batch]
-            found = link_documents(self._network, shown, self._config, self._encode)
+            found = link_documents(self._network, shown, self._config, self._encode, keep_vectors)
             for document, links in zip(batch, found, strict=True):
                 yield decode(document, links, self._config)
 
@@ -154,8 +163,9 @@ class Resolver:
         """Write the model as a folder that ``coref.load`` opens."""
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        with replacing(folder / WEIGHTS_FILE) as scratch:
-            shutil.copyfile(self._folder / WEIGHTS_FILE, scratch)
+        for name in self._tensor_files:
+            with replacing(folder / name) as scratch:
+                shutil.copyfile(self._folder / name, scratch)
         config = replace(self._settings.config, predict=self._config)
         settings = replace(self._settings, config=config)
         settings.packed_into(folder, only_from=self._folder).write(folder)
@@ -169,11 +179,15 @@ class Resolver:
         loading = json.dumps(self._loading, default=str)
         return _unpickled, (loading, self._digest, coref.__version__)
 
+    @property
+    def _tensor_files(self) -> list[str]:
+        return [WEIGHTS_FILE, ENTITIES_FILE] if self.finds_entities else [WEIGHTS_FILE]
+
     @cached_property
     def _digest(self) -> str:
         """Changes with the model, so that a cache keyed by the pickle does too."""
         digest = hashlib.sha256(self._parser.fingerprint.encode())
-        for name in (SETTINGS_FILE, WEIGHTS_FILE):
+        for name in (SETTINGS_FILE, *self._tensor_files):
             with open(self._folder / name, "rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:16]
@@ -191,8 +205,9 @@ class Resolver:
                     anchored.warn_of_unread()
                 yield anchored.shown() if anchored else document
 
-        for decoded in self.decoded(shown(), batch_words):
+        for decoded in self.decoded(shown(), batch_words, self.finds_entities):
             result = decoded.resolution(self._settings.calibration, self._config.rewrite_threshold)
+            result.finder = EntityFinder(self._heads, result, decoded.vectors)
             anchored = waiting.popleft()
             yield MarkedResolution(result, anchored) if anchored else result
 

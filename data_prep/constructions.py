@@ -59,7 +59,7 @@ def openings(prose: Path) -> list[str]:
 
 def texts(frame: Frame, pairs: int, prose: Sequence[str], seed: int) -> Iterator[Document]:
     """Pairs of texts that differ in gender alone, or in all their slots if they show no gender."""
-    seen = set()
+    seen: set[object] = set()
     for pair in range(pairs):
         key = f"{seed}-{frame.id}-{pair}"
         twins = [fill(frame.text, key, feminine) for feminine in (False, True)]

@@ -2,6 +2,7 @@
 
 An answer is a line such as "12: 0=4=7 2=5 3": a sheet's number, then its phrases in groups that
 corefer. Phrases in different groups do not. A question that is left out is not labelled.
+For a plural, the answer is one group: the plural, with a phrase for each member if it has any.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from coref.io.exits import guarded
 from coref.io.json_records import dump_line
 from coref.io.reading import read_text
 from coref.text.parse import Parser
-from data_prep import questions
+from data_prep import plurals, questions
 from data_prep.labels import Label, digest, labelled_passages
 from data_prep.prose import read_prose
 from data_prep.questions import Sheet
@@ -33,9 +34,8 @@ def _pick(args: argparse.Namespace) -> None:
     files = (
         questions.sampled(read_prose(path), args.seed, 2) for path in input_files([args.texts])
     )
-    in_turn = (found for row in zip_longest(*files) for found in row if found)
     parser, resolver = Parser(), coref.load(args.model) if args.model else None
-    for source, (start, end) in islice(in_turn, args.passages):
+    for source, (start, end) in islice(_in_turn(files), args.passages):
         [document] = parser.parse([Document(source.id, source.text[start:end])])
         if resolver:
             sheet = questions.doubts(source.id, start, document, resolver(document.text))
@@ -45,10 +45,28 @@ def _pick(args: argparse.Namespace) -> None:
             print(dump_line(asdict(sheet)), end="", flush=True)
 
 
+def _pick_plurals(args: argparse.Namespace) -> None:
+    files = (plurals.sampled(read_prose(path), args.seed) for path in input_files([args.texts]))
+    parser = Parser()
+    sheets = (
+        plurals.sheet(
+            source.id, start, *parser.parse([Document(source.id, source.text[start:end])])
+        )
+        for source, (start, end) in _in_turn(files)
+    )
+    for sheet in islice(filter(None, sheets), args.passages):
+        print(dump_line(asdict(sheet)), end="", flush=True)
+
+
+def _in_turn(files: Iterable[list[tuple[Document, Span]]]) -> Iterator[tuple[Document, Span]]:
+    return (found for row in zip_longest(*files) for found in row if found)
+
+
 def _read_sheets(path: Path) -> Iterator[Sheet]:
     for line, record in read_records(path):
         try:
-            yield Sheet(**record | {"phrases": [Span(*span) for span in record["phrases"]]})
+            record["phrases"] = [Span(*span) for span in record["phrases"]]
+            yield Sheet(**record)
         except (KeyError, TypeError):
             raise InputError("not a sheet, as 'pick' writes them", path, line) from None
 
@@ -122,12 +140,16 @@ def _agree(args: argparse.Namespace) -> None:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m data_prep.labelling", description=__doc__)
     steps = parser.add_subparsers(required=True)
-    pick = steps.add_parser("pick", help="print sheets of questions, as JSON lines")
-    pick.add_argument("texts", type=Path, metavar="TEXTS", help="a file, or a folder's in turn")
+    for name, run, summary in (
+        ("plurals", _pick_plurals, "print sheets that each ask for one plural's members"),
+        ("pick", _pick, "print sheets of questions, as JSON lines"),
+    ):
+        pick = steps.add_parser(name, help=summary)
+        pick.add_argument("texts", type=Path, metavar="TEXTS", help="a file, or a folder's in turn")
+        pick.add_argument("--passages", type=int, default=1000, help="(default: 1000)")
+        pick.add_argument("--seed", type=int, default=0, help="(default: 0)")
+        pick.set_defaults(run=run)
     pick.add_argument("--model", help="ask what it doubts; without one, ask at random")
-    pick.add_argument("--passages", type=int, default=1000, help="how many to read (default: 1000)")
-    pick.add_argument("--seed", type=int, default=0, help="(default: 0)")
-    pick.set_defaults(run=_pick)
     for name, run, paths, summary in (
         ("show", _show, ("sheets",), "print the sheets for reading"),
         ("store", _store, ("sheets", "answers"), "print the answers as labels, without the text"),

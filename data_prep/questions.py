@@ -20,7 +20,7 @@ SURE = 0.8
 _PRONOUN = re.compile(r"\b(?:he|him|his|she|her|it|its|they|them|their)\b", re.IGNORECASE)
 _DEFINITE = re.compile(r"(?:the|this|that|these|those) \w", re.IGNORECASE)
 _SPEAKER = re.compile(r"i|me|my|you|your|who|whom|whose|what|which|that|there", re.IGNORECASE)
-_MARKUP = re.compile(r"[\[\]{}_=|*]|\(\)|, ,")
+MARKUP = re.compile(r"[\[\]{}_=|*]|\(\)|, ,")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def passages(text: str) -> Iterator[Span]:
             continue
         for end in (sentence.end for sentence in sentences if sentence.end > start):
             passage = text[start:end]
-            if (words := len(passage.split())) > PASSAGE_WORDS[-1] or _MARKUP.search(passage):
+            if (words := len(passage.split())) > PASSAGE_WORDS[-1] or MARKUP.search(passage):
                 break
             if words in PASSAGE_WORDS and len(_PRONOUN.findall(passage)) >= FEWEST_PRONOUNS:
                 yield Span(start, free := end)

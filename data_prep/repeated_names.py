@@ -176,7 +176,7 @@ def with_phrases(document: Document) -> Document | None:
     assert document.char_clusters
     clusters, linked = [], False
     for cluster in document.char_clusters:
-        spans = []
+        spans: list[Span] = []
         for chars in cluster:
             words = document.word_span(chars)
             assert words

@@ -145,7 +145,7 @@ def _finish(folder: Path, corpora: Corpora) -> None:
     config = replace(settings.config, train=tuning).updated({"grammar_rules": True}, folder)
     replace(settings, config=config).write(folder)
     tune_decoding(folder, corpora)
-    dev = [corpora.file("gum", "dev")]
+    dev: list[object] = [corpora.file("gum", "dev")]
     if "litbank" in config.model.schemes:
         dev += ["--also", corpora.file("litbank", "dev")]
     if (masc := corpora.sources / "masc" / "dev.jsonl").exists():

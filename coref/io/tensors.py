@@ -1,5 +1,6 @@
 """Tensors on disk, always as safetensors, with a checksum in the file's own metadata."""
 
+import hashlib
 import json
 import zlib
 from collections.abc import Mapping
@@ -59,3 +60,9 @@ def _checksum(tensors: Mapping[str, Tensor], metadata: Mapping[str, str]) -> str
             flat = tensor.as_strided([tensor.numel()], [1])
             total = zlib.crc32(flat.view(torch.uint8).numpy().data, total)
     return f"{total:08x}"
+
+
+def tensors_digest(path: Path) -> str:
+    """Of a file's tensors alone, without its header."""
+    data = path.read_bytes()
+    return hashlib.sha256(data[8 + int.from_bytes(data[:8], "little") :]).hexdigest()[:16]

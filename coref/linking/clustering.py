@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from coref.document import Span
 
@@ -31,6 +31,7 @@ class Links:
     links: list[Link] = field(default_factory=list)
     mention_scores: dict[Span, float] = field(default_factory=dict)  # of every kept span
     choices: dict[Span, Choices] = field(default_factory=dict)  # of spans that may have a link
+    vectors: list[Any] = field(default_factory=list)  # each window's words', if they are kept
 
 
 class Identity(Protocol):

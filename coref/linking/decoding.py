@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from coref.document import Document, Span
 from coref.linking.clustering import Choices, Forest, Identity, Link, Links, components, support
@@ -33,6 +34,7 @@ class Decoded:
     naming: list[int]  # each cluster's naming mention
     evidence: list[list[Evidence | None]]  # for each mention; None for the naming one
     linked: Linked
+    vectors: Sequence[Any] = ()  # as in Links
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -120,7 +122,8 @@ def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
             phrases |= _analysed(document, cluster, person=True)
     choices = {span: _admitted(span, row, trees) for span, row in found.choices.items()}
     linked = Linked(document, phrases, choices, named_by, traits, apart)
-    return Decoded(replace(document, char_clusters=tuple(clusters)), naming, evidence, linked)
+    document = replace(document, char_clusters=tuple(clusters))
+    return Decoded(document, naming, evidence, linked, found.vectors)
 
 
 def _in_play(links: Iterable[Link], found: Links) -> list[Span]:

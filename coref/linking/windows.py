@@ -30,10 +30,14 @@ RUNNERS_UP = 3  # stay however unlikely, in case grammar refuses the best antece
 
 @torch.inference_mode()
 def link_documents(
-    network: Network, documents: Sequence[Document], config: PredictConfig, encode: Encode
+    network: Network,
+    documents: Sequence[Document],
+    config: PredictConfig,
+    encode: Encode,
+    keep_vectors: bool = False,
 ) -> list[Links]:
     """Each parsed document's links. Their passages go through ``encode`` together."""
-    readers = [_Reader(network, document, config) for document in documents]
+    readers = [_Reader(network, document, config, keep_vectors) for document in documents]
     while turns := [(reader, inputs) for reader in readers if (inputs := reader.next_window())]:
         states = iter(encode([passage for _, inputs in turns for passage in inputs.passages]))
         for reader, inputs in turns:
@@ -56,8 +60,10 @@ def windows(segments: Iterable[Segment], most_words: int) -> Iterator[list[Segme
 class _Reader:
     """One document's progress, and the mentions that it carries into its next window."""
 
-    def __init__(self, network: Network, document: Document, config: PredictConfig) -> None:
-        self._network, self._document, self._config = network, document, config
+    def __init__(
+        self, network: Network, document: Document, config: PredictConfig, keeps: bool
+    ) -> None:
+        self._network, self._document, self._config, self._keeps = network, document, config, keeps
         self._build = network.input_builder(document)
         self._windows = windows(network.encoder.segmenter(document), config.window_words)
         self._carried: Mentions | None = None
@@ -70,9 +76,12 @@ class _Reader:
         return self._build(segments) if segments else None
 
     def read(self, inputs: Inputs, states: Sequence[Tensor]) -> None:
+        tokens = self._network.embed(inputs, states)
+        if self._keeps:
+            self.found.vectors.append(self._network.word_vectors(tokens, inputs))
         if not len(inputs.spans):
             return
-        mentions, _ = self._network.mentions(inputs, states)
+        mentions, _ = self._network.spans(tokens, inputs)
         if not len(mentions.spans):
             return
         mentions = mentions._replace(ranks=mentions.ranks + len(self.found.mention_scores))

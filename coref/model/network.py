@@ -49,8 +49,23 @@ class Network(nn.Module):
         self, inputs: Inputs, states: Sequence[Tensor], required: Tensor | None = None
     ) -> tuple[Mentions, Tensor]:
         """The kept spans, and every candidate's mention score, [spans]."""
-        joined = torch.cat(list(states)).to(self.encoder.device)
-        return self.spans(self.tokens(joined, inputs), inputs, required)
+        return self.spans(self.embed(inputs, states), inputs, required)
+
+    def embed(self, inputs: Inputs, states: Sequence[Tensor]) -> Tensor:
+        """The vectors that spans are built from, [tokens, width]."""
+        tokens: Tensor = self.tokens(torch.cat(list(states)).to(self.encoder.device), inputs)
+        return tokens
+
+    def word_vectors(self, tokens: Tensor, inputs: Inputs) -> Tensor:
+        """Each word's first token, alike under every scheme: [words, width], on the CPU.
+
+        They are bytes, since a result keeps them, and so only their directions mean anything.
+        """
+        vectors = tokens.index_select(0, inputs.word_tokens[:, 0])
+        if self.tokens.scheme is not None:
+            vectors = vectors - self.tokens.scheme.weight[inputs.scheme]
+        scale = 127 / vectors.abs().amax(dim=1, keepdim=True).clamp(min=1e-6)
+        return (vectors * scale).round().to("cpu", torch.int8)
 
     def forward(
         self, inputs: Inputs, states: Sequence[Tensor], required: Tensor | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -14,11 +14,19 @@ Reason = Literal["no antecedent", "no name", "unsure", "grammar", "protected"]
 
 
 class Guess(NamedTuple):
-    """The chance that the phrase at ``name`` rightly names ``mention``. Both are characters."""
+    """The chance that the phrase at ``name`` rightly names ``mention``. Both are characters.
+
+    For a group, ``name`` is its first member's, and ``others`` are the rest's.
+    """
 
     mention: Span
     name: Span
     probability: float
+    others: tuple[Span, ...] = ()
+
+    def moved(self, move: Callable[[Span], Span]) -> Guess:
+        others = tuple(map(move, self.others))
+        return Guess(move(self.mention), move(self.name), self.probability, others)
 
 
 @dataclass(frozen=True)

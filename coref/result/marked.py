@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from coref.document import Document, Span
 from coref.result.edits import Edit, Guess, Rewrite
+from coref.result.entity import Found
 from coref.result.resolution import Cluster, Mention, Resolution
 from coref.text.given import protected_spans
 from coref.text.markup.anchoring import Anchored
@@ -27,10 +28,11 @@ class MarkedResolution(Resolution):
         super().__init__(document, inner.probabilities, inner.threshold, guesses=guesses)
         self.inner = inner
         self.anchored = anchored
+        self.finder = inner.finder and _MovedFinder(inner, anchored.to_source)
 
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
-        """The entities, in order of first mention."""
+        """The clusters, in order of first mention."""
 
         def moved(mention: Mention) -> Mention:
             start, end = self.anchored.to_source((mention.start, mention.end))
@@ -40,7 +42,11 @@ class MarkedResolution(Resolution):
 
     def above(self, min_probability: float) -> Resolution:
         inner = self.inner.above(min_probability)
-        return self if inner is self.inner else MarkedResolution(inner, self.anchored)
+        if inner is self.inner:
+            return self
+        result = MarkedResolution(inner, self.anchored)
+        result.found = self.found
+        return result
 
     def rewrite(self, *, protect: Iterable[tuple[int, int]] = (), **options: Any) -> Rewrite:
         rewrite = self.rewrite_prose(protect=protect, **options)
@@ -76,6 +82,19 @@ class MarkedResolution(Resolution):
             mention=move(edit.mention),
             naming_mention=move(edit.naming_mention),
         )
+
+
+@dataclass(frozen=True)
+class _MovedFinder:
+    inner: Resolution
+    move: Move
+
+    def found(self) -> Found:
+        return Found(self.inner.entities, self.inner.quotations).moved(self.move)
+
+    def guesses(self) -> list[Guess]:
+        added = (self.inner.guesses or ())[len(self.inner.own_guesses or ()) :]
+        return [guess.moved(self.move) for guess in added]
 
 
 def in_prose(result: Resolution) -> Resolution:
@@ -117,8 +136,6 @@ def _moved(result: Resolution, onto: Document, move: Move) -> tuple[Document, li
     found = result.document
     clusters = tuple(tuple(map(move, spans)) for spans in found.char_clusters or ())
     document = replace(onto, char_clusters=clusters, sentences=found.sentences, syntax=found.syntax)
-    if result.guesses is None:
+    if result.own_guesses is None:
         return document, None
-    return document, [
-        g._replace(mention=move(g.mention), name=move(g.name)) for g in result.guesses
-    ]
+    return document, [guess.moved(move) for guess in result.own_guesses]

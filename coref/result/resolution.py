@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -12,6 +13,7 @@ from coref.document import Document, Span
 from coref.errors import InputError
 from coref.result.chunk import Chunk
 from coref.result.edits import Guess, Rewrite
+from coref.result.entity import Entity, Finder, Found, Quotation
 from coref.text.english.naming import cluster_name, naming_mention
 from coref.text.english.words import with_words
 
@@ -53,7 +55,11 @@ class Cluster:
 class Resolution:
     """A text and the clusters found in it. Offsets count code points in ``text``."""
 
-    guesses: tuple[Guess, ...] | None = None  # which a pickle from 0.1.0 lacks
+    # A pickle from 0.1.0 lacks these.
+    own_guesses: tuple[Guess, ...] | None = None  # without those that the finder adds
+    found: Found | None = None  # the entities, once they have been asked for
+    finder: Finder | None = None
+    _least = 0.0  # the probability of the finder's guesses that ``above`` has kept
 
     def __init__(
         self,
@@ -85,7 +91,7 @@ class Resolution:
         self.threshold = checked_probability(threshold, "threshold")
         self._naming = None if naming is None else tuple(naming)
         self._names = None if names is None else tuple(names)
-        self.guesses = None if guesses is None else tuple(guesses)
+        self.own_guesses = None if guesses is None else tuple(guesses)
 
     @property
     def id(self) -> str:
@@ -95,9 +101,16 @@ class Resolution:
     def text(self) -> str:
         return self.document.text
 
+    @property
+    def guesses(self) -> tuple[Guess, ...] | None:
+        if self.own_guesses is None or self.finder is None:
+            return self.own_guesses
+        added = (guess for guess in self.finder.guesses() if guess.probability >= self._least)
+        return (*self.own_guesses, *added)
+
     @cached_property
     def clusters(self) -> tuple[Cluster, ...]:
-        """The entities, in order of first mention."""
+        """The clusters, in order of first mention."""
         document, clusters = with_words(self.document), []
         for index, spans in enumerate(document.char_clusters or ()):
             row = self.probabilities[index]
@@ -109,6 +122,24 @@ class Resolution:
             name = self._names[index] if self._names else cluster_name(document, spans, naming)
             clusters.append(Cluster(name, mentions, naming))
         return tuple(clusters)
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        """One entry for each thing, in order of first mention. Found when first asked for."""
+        return self._entities().entities
+
+    @property
+    def quotations(self) -> tuple[Quotation, ...]:
+        """Each quotation, with the entity that says it."""
+        return self._entities().quotations
+
+    def with_entities(
+        self, entities: Iterable[Entity], quotations: Iterable[Quotation] = ()
+    ) -> Resolution:
+        """A copy that has these entities and quotations."""
+        result = copy(self)
+        result.found = Found(tuple(entities), tuple(quotations))
+        return result
 
     def above(self, min_probability: float) -> Resolution:
         """A copy without the links that are less likely than this.
@@ -130,13 +161,17 @@ class Resolution:
                 groups += [([replace(mention, probability=1.0)], 0) for mention in dropped]
         groups.sort(key=lambda group: (group[0][0].start, group[0][0].end))
         spans = tuple(tuple(Span(m.start, m.end) for m in kept) for kept, _ in groups)
-        return Resolution(
+        guesses = self.own_guesses
+        result = Resolution(
             replace(self.document, char_clusters=spans),
             [[mention.probability for mention in kept] for kept, _ in groups],
             self.threshold,
             naming=[naming for _, naming in groups],
-            guesses=self.guesses and [g for g in self.guesses if g.probability >= min_probability],
+            guesses=guesses and [g for g in guesses if g.probability >= min_probability],
         )
+        result.found, result.finder = self.found, self.finder
+        result._least = max(self._least, min_probability)
+        return result
 
     def annotated(self) -> Document:
         """The document, with ``names`` and ``probabilities`` among its extra JSON keys."""
@@ -207,6 +242,20 @@ class Resolution:
         from coref.result import storing
 
         return storing.from_json(cls, line)
+
+    def _entities(self) -> Found:
+        if self.found is None:
+            stored = self.document.extra, len(self.text)
+            self.found = self.finder.found() if self.finder else Found.from_record(*stored)
+        return self.found
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"finder": None, "own_guesses": self.guesses}
+
+    def __copy__(self) -> Resolution:
+        result = object.__new__(type(self))
+        vars(result).update(vars(self))
+        return result
 
     @cached_property
     def _parsed(self) -> Document:

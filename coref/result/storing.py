@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from coref.document import Document
@@ -24,8 +25,10 @@ def annotated(result: Resolution) -> Document:
         "names": [cluster.name for cluster in result.clusters],
         "probabilities": [[round(p, 4) for p in row] for row in result.probabilities],
     }
+    if result.found is not None:
+        extra |= result.found.record()
     if result.guesses is not None:
-        guesses = [[*guess.mention, *guess.name, guess.probability] for guess in result.guesses]
+        guesses = [[*g.mention, *g.name, g.probability, *chain(*g.others)] for g in result.guesses]
         extra[jsonl.KEY] = {"threshold": result.threshold, "guesses": guesses}
     return replace(result.document, char_clusters=result.document.char_clusters or (), extra=extra)
 
@@ -83,7 +86,12 @@ def parsed(result: Resolution) -> Document:
 
 
 def _guess(row: Any, length: int) -> Guess:
-    if not isinstance(row, list) or len(row) != 5:
+    if not isinstance(row, list) or len(row) < 5:
         raise InputError(f'"guesses" should hold four offsets and a probability, not {shown(row)}')
-    mention, name = (as_span(row[i : i + 2], '"guesses"', length, "characters") for i in (0, 2))
-    return Guess(mention, name, checked_probability(row[4], 'a probability in "guesses"'))
+    places = (0, 2, *range(5, len(row), 2))
+    mention, name, *others = (
+        as_span(row[i : i + 2], '"guesses"', length, "characters") for i in places
+    )
+    return Guess(
+        mention, name, checked_probability(row[4], 'a probability in "guesses"'), (*others,)
+    )

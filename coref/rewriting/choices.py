@@ -25,6 +25,7 @@ class Choice(NamedTuple):
     name: Span
     probability: float
     speaker: str | None = None
+    others: tuple[Span, ...] = ()  # the names of a group's other members
 
 
 Choices = dict[Span, list[Choice]]  # by mention, the preferred first
@@ -35,8 +36,8 @@ def from_guesses(
 ) -> Choices:
     """A speaker's own name comes first, unless it is a mere label and ``least`` finds better."""
     choices: Choices = defaultdict(list)
-    for mention, name, probability in guesses:
-        choices[mention].append(Choice(name, probability))
+    for mention, name, probability, others in guesses:
+        choices[mention].append(Choice(name, probability, others=others))
     for mention, choice in _spoken(document, pronouns):
         label = choice.speaker or ""
         anonymous = len(label) == 1 or any(map(str.isdigit, label))

@@ -56,9 +56,18 @@ class Names:
     def _name(self, choice: Choice, depth: int) -> Name | None:
         if choice.speaker:
             return Name(choice.speaker)
+        if choice.others:
+            return self._group((choice.name, *choice.others), depth)
         if (choice.name, depth) not in self._known:
             self._known[choice.name, depth] = self._find(choice.name, depth)
         return self._known[choice.name, depth]
+
+    def _group(self, members: Sequence[Span], depth: int) -> Name | None:
+        names = [self._name(Choice(member, 1.0), depth) for member in members]
+        texts = [name.text for name in names if name and name.voice is None]
+        if len(set(texts)) < len(members):
+            return None
+        return Name(f"{', '.join(texts[:-1])} and {texts[-1]}", plural=True, coordinated=True)
 
     def _find(self, span: Span, depth: int) -> Name | None:
         document, phrase = self.document, self.entities.phrase(span)

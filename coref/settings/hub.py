@@ -7,7 +7,7 @@ from pathlib import Path
 
 from coref.errors import InputError
 from coref.io.hub import downloading
-from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from coref.settings.model_folder import ENTITIES_FILE, SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 
 PREFIX = "hf://"
 _PART = r"\w[\w.-]*"
@@ -39,7 +39,7 @@ def download(reference: str) -> Path:
 
     folder = _settings_folder(reference)
     config = ModelSettings.as_stored(folder).config.model
-    wanted = [SETTINGS_FILE, WEIGHTS_FILE]
+    wanted = [SETTINGS_FILE, WEIGHTS_FILE, ENTITIES_FILE]
     for key in ("encoder", "tokenizer"):
         name, revision = getattr(config, key), getattr(config, f"{key}_revision")
         if key == "tokenizer" and not name:

@@ -20,6 +20,7 @@ from coref.settings.config import Config
 FORMAT_VERSION = 1
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
+ENTITIES_FILE = "entities.safetensors"  # which a folder may lack
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From clusters to entities: one for each thing, typed, with groups and speakers."""

@@ -1,0 +1,78 @@
+"""The steps from a document's clusters and word vectors to its entities."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from coref.document import Document
+from coref.entities.heads import Heads
+from coref.entities.joining import joined
+from coref.entities.names import split_name
+from coref.entities.tagging import tagged, uses_of
+from coref.entities.things import Thing
+from coref.result.edits import Guess
+from coref.result.entity import Entity, Found
+from coref.text.english.naming import cluster_name, naming_mention
+from coref.text.english.words import one_line
+
+# A description may run on, so only the first few mentions are asked for one.
+NAMING_MENTIONS = 20
+
+
+class Findings(NamedTuple):
+    found: Found
+    guesses: list[Guess]  # for resolved text
+
+
+@torch.no_grad()
+def things_in(
+    document: Document, probabilities: Sequence[Sequence[float]], vectors: Tensor, heads: Heads
+) -> tuple[list[Thing], np.ndarray]:
+    """The typed things, as yet without members or speech, and each word's types."""
+    names, types = tagged(document, vectors, heads.words)
+    return joined(document, uses_of(document, probabilities, names), types), types
+
+
+@torch.no_grad()
+def find(
+    document: Document, probabilities: Sequence[Sequence[float]], vectors: Tensor, heads: Heads
+) -> Findings:
+    """``probabilities`` are those of the clusters' mentions, and ``vectors`` is [words, width]."""
+    things, _ = things_in(document, probabilities, vectors, heads)
+    things = sorted((thing for thing in things if thing.uses), key=lambda t: t.uses[0].chars)
+    numbers = {thing: number for number, thing in enumerate(things)}
+    return Findings(Found(tuple(_entity(document, thing, numbers) for thing in things)), [])
+
+
+def _entity(document: Document, thing: Thing, numbers: dict[Thing, int]) -> Entity:
+    mentions = tuple(dict.fromkeys(use.chars for use in thing.uses))
+    members = tuple(sorted(numbers[member] for member in thing.members))
+    aliases = tuple(_aliases(document, thing))
+    return Entity(name_of(document, thing), thing.type, aliases, mentions, members)
+
+
+def name_of(document: Document, thing: Thing) -> str:
+    """Its fullest usual name, else its members' names, else its best description."""
+    if aliases := _aliases(document, thing):
+
+        def merit(alias: str) -> tuple[bool, ...]:
+            name = split_name(alias, thing.type == "person")
+            return len(name.parts) > 1, not alias.isupper(), not name.title or bool(name.group)
+
+        return max(aliases, key=lambda alias: (merit(alias), aliases[alias]))
+    if thing.members:
+        *others, last = (name_of(document, member) for member in thing.members)
+        return f"{', '.join(others)} and {last}"
+    mentions = [use.chars for use in thing.uses[:NAMING_MENTIONS]]
+    return cluster_name(document, mentions, naming_mention(document, mentions))
+
+
+def _aliases(document: Document, thing: Thing) -> Counter[str]:
+    names = dict.fromkeys(use.name for use in thing.uses if use.name)
+    return Counter(one_line(document.text[slice(*document.char_span(name))]) for name in names)

@@ -1,0 +1,108 @@
+"""A proper name's parts, and what spelling alone says of two names."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from coref.text.english.lexicon import word_set
+
+# Two people whose titles lie in different groups are two people.
+_TITLE_GROUPS = {
+    "man": "mr mister sir lord monsieur herr signor senor uncle king prince duke count baron earl "
+    "emperor father brother master",
+    "wife": "mrs missus madame madam mme lady dame frau signora senora duchess countess baroness",
+    "miss": "miss mademoiselle mlle fraulein signorina senorita",
+    "woman": "ms aunt queen princess empress mother sister",
+    "": "dr doctor prof professor president vice senator sen rep representative governor gov mayor "
+    "judge justice general gen colonel col captain capt major lieutenant lt sergeant sgt admiral "
+    "commander inspector detective officer rev reverend bishop archbishop cardinal pope rabbi "
+    "minister prime secretary chancellor ambassador chairman coach marquis cousin old young",
+}
+TITLES = {title: group for group, titles in _TITLE_GROUPS.items() for title in titles.split()}
+_GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
+    numeral: numeral for numeral in word_set("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi")
+}
+_LEGAL_FORMS = word_set(
+    "inc incorporated corp corporation co company ltd limited llc llp plc gmbh ag sa nv"
+)
+MINOR_WORDS = word_set("the of and for in on at de a an to")
+_WORD = re.compile(r"\w+(?:'\w+)*")
+_DOTTED = re.compile(r"\b(?:[A-Z]\. ?){1,}[A-Z]\b\.?")
+
+
+@dataclass(frozen=True)
+class Name:
+    """In lower case, without accents or punctuation."""
+
+    parts: tuple[str, ...]
+    title: str = ""  # a person's last one
+    suffix: str = ""  # a generation, such as "jr"
+    capitals: bool = False  # written as one word in capitals, as an acronym is
+
+    @property
+    def group(self) -> str:
+        """The title's: "man", "wife", "miss", "woman", or "" if it tells nothing."""
+        return TITLES.get(self.title, "")
+
+    @cached_property
+    def acronyms(self) -> frozenset[str]:
+        """Its initials, with and without those of "of" and the like."""
+        major = [part for part in self.parts if part not in MINOR_WORDS]
+        forms = ("".join(part[0] for part in parts) for parts in (major, self.parts))
+        return frozenset(form for form in forms if len(form) > 1)
+
+    def abbreviates(self, other: Name) -> bool:
+        return self.capitals and self.parts[0] in other.acronyms
+
+    def within(self, other: Name) -> bool:
+        """Whether the other has all its parts, in order. An initial stands for a part."""
+        rest = iter(other.parts)
+        fits = all(any(_same_part(part, theirs) for theirs in rest) for part in self.parts)
+        return fits and any(len(part) > 1 and part in other.parts for part in self.parts)
+
+    def rivals(self, other: Name) -> bool:
+        """Whether they are as alike as "Steve Jobs" and "Steve Wozniak", and as different."""
+        ours, theirs = ({*name.parts} - MINOR_WORDS for name in (self, other))
+        return bool(ours & theirs and ours - theirs and theirs - ours)
+
+    def excludes(self, other: Name) -> bool:
+        """As "Mr." does "Mrs.", and "Jr." does "Sr."."""
+        if self.suffix and other.suffix and self.suffix != other.suffix:
+            return True
+        groups = {self.group, other.group} - {""}
+        return len(groups) == 2 and ("man" in groups or "woman" not in groups)
+
+
+@lru_cache(maxsize=1 << 16)
+def split_name(text: str, person: bool) -> Name:
+    """A person's name loses its titles, and any other its "the" and its legal form."""
+    if not person:
+        text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
+    plain = unicodedata.normalize("NFKD", text.replace("’", "'").replace("&", " and "))
+    words = _WORD.findall("".join(c for c in plain if not unicodedata.combining(c))) or [text]
+    parts = [word.casefold().removesuffix("'s") or word for word in words]
+    if len(parts) > 1 and parts[0] == "the":
+        parts, words = parts[1:], words[1:]
+    if not person:
+        while len(parts) > 1 and parts[-1] in _LEGAL_FORMS | {"and"}:
+            parts.pop()
+        return Name(tuple(parts), capitals=len(parts) == 1 and words[0].isupper())
+    title = suffix = ""
+    if len(parts) > 1 and parts[-1] in _GENERATIONS:
+        suffix = _GENERATIONS[parts.pop()]
+    # What comes before a title is part of it: "British Prime Minister Tony Blair".
+    titles = [i for i, part in enumerate(parts[:-1]) if part in TITLES and parts[i + 1] != "of"]
+    titles = [i for i in titles if not i or parts[i] not in ("king", "young", "bishop", "major")]
+    if titles:
+        telling = [i for i in titles if TITLES[parts[i]]] or titles
+        title, parts = parts[telling[-1]], parts[titles[-1] + 1 :]
+    return Name(tuple(parts), title, suffix)
+
+
+def _same_part(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    initial = len(short) == 1 and short.isalpha() and long not in _GENERATIONS
+    return one == other or (initial and long.startswith(short))

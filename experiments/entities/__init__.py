@@ -1,0 +1,1 @@
+"""Training the heads that find entities, and measuring them."""
