@@ -9,6 +9,10 @@ from coref.cli.reading import amount
 from coref.errors import CorefWarning, InputError
 from coref.io.extras import require_extra
 
+# PyTorch keeps a compiled kernel for each of 1,024 shapes, and every batch has shapes of its own.
+_KERNEL_CACHES = ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY")
+_KERNELS_KEPT = 32
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "If COREF_TOKEN is set, requests must send it as Authorization: Bearer TOKEN."
@@ -48,6 +52,8 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"{TOKEN_VARIABLE} is empty or not ASCII; mend it, or unset it")
     with listen(args.host, args.port) as listener:  # before the model, to fail quickly
         warn_if_open(listener.getsockname()[0], token)
+        for variable in _KERNEL_CACHES:
+            os.environ.setdefault(variable, str(_KERNELS_KEPT))
         resolver = load_resolver(args)
         from coref.server.app import make_app
 

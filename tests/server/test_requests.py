@@ -182,6 +182,19 @@ def test_the_command_finishes_what_it_accepted(stop, model, pool, monkeypatch, c
     assert "serving on http://127.0.0.1:" in err and "warning" not in err
 
 
+def test_the_kernel_caches_are_bounded_before_the_model_loads(model, monkeypatch):
+    def load(args):
+        seen.update(os.environ)
+        return model
+
+    seen = {}
+    monkeypatch.setattr(os, "environ", {"LRU_CACHE_CAPACITY": "500"})
+    monkeypatch.setattr("coref.cli.serve.load_resolver", load)
+    monkeypatch.setattr("coref.server.running.Server.run", lambda *_: None)
+    assert main(["serve", "--port", "0"]) == 0
+    assert (seen["ONEDNN_PRIMITIVE_CACHE_CAPACITY"], seen["LRU_CACHE_CAPACITY"]) == ("32", "500")
+
+
 def test_what_cannot_be_served_says_why(model, monkeypatch, capsys):
     def error(*options):
         assert main(["serve", "--port", "0", *options]) == 2
