@@ -107,7 +107,10 @@ def _spoken(lines: Prose, voices: dict[int, str], cues: set[int]) -> Iterator[_L
         if label := labels.get(line.start() + 1):
             speaker, start = label.name, label.end
         elif dash := _NEW_VOICE.match(text, start, end):
-            sign, start = "" if speaker else dash[0].strip(), dash.end()
+            # In mid-sentence, a dash may open a line only because the line was wrapped there.
+            wrapped = not ended and ">" not in dash[0] and text[dash.end() : end][:1].islower()
+            if not wrapped:
+                sign, start = "" if speaker else dash[0].strip(), dash.end()
         yield _Line(start, end, speaker, sign, ended and place in cues)
         ended = bool(_SENTENCE_END.search(text, start, end)) or (ended and start >= end)
 

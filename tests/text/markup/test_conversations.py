@@ -121,6 +121,7 @@ def test_a_voice_lasts_until_its_sentence_ends():
         ("Ana: One.|Two.|Ben: Three.", "One. Two."),
         ("<v Ana>One.|Two.|<v Ben>Three.", "One. Two."),
         (">> Ana: One.|Two.|>> Three.|Four.|>> Ben: Five.", "One. Two."),
+        ("Ana: One\n- two.|Three.|Ben: Four.", "One - two. Three."),
         ("Zero.|Ana: One.|Two.|Ben: Three.", "One."),
         ("Ana: One.|Two.|Ben: Three.|- Four.", "One."),
         ("Ana: One.|Two.|Ben: Three.|Four.|Ben: Five.", "One."),
