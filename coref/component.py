@@ -16,13 +16,16 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 import coref
+from coref.result.entity import Found
 
 if TYPE_CHECKING:
     from coref.resolver import Resolver
     from coref.result.resolution import Cluster, Resolution
 
 VERSION = 1  # of a span group's attributes
-_KEY = re.compile(r"coref_clusters_\d+")
+# The first holds the edits to mentions that are in no cluster, and is there only if there are any.
+_EDITS, _ENTITIES = "coref_edits", "coref_entities"
+_KEY = re.compile(rf"coref_clusters_\d+|{_EDITS}|{_ENTITIES}")
 
 
 @Language.factory(
@@ -37,6 +40,7 @@ _KEY = re.compile(r"coref_clusters_\d+")
         "min_probability": 0.0,
         "noun_phrases": False,
         "full_names": False,
+        "entities": False,
     },
     assigns=["doc.spans", "doc._.coref_clusters", "doc._.resolved_text"],
 )
@@ -52,6 +56,7 @@ def make_component(
     min_probability: float,
     noun_phrases: bool,
     full_names: bool = False,
+    entities: bool = False,
 ) -> "Component":
     options = {
         "device": device,
@@ -60,7 +65,7 @@ def make_component(
         "scheme": scheme,
         "singletons": singletons,
     }
-    return Component(model, options, min_probability, noun_phrases, full_names)
+    return Component(model, options, min_probability, noun_phrases, full_names, entities)
 
 
 class Component:
@@ -73,6 +78,7 @@ class Component:
         min_probability: float,
         noun_phrases: bool,
         full_names: bool = False,
+        entities: bool = False,
     ) -> None:
         from coref.result.resolution import checked_probability
 
@@ -81,6 +87,7 @@ class Component:
         self.min_probability = checked_probability(min_probability, "min_probability")
         self.noun_phrases = noun_phrases
         self.full_names = full_names
+        self.entities = entities
         self._resolver: Resolver | None = None
         self._lock = threading.Lock()
         self._process = os.getpid()
@@ -123,7 +130,7 @@ class Component:
 
     def __reduce__(self) -> tuple[Any, ...]:
         rewriting = self.min_probability, self.noun_phrases, self.full_names
-        return Component, (self.model, self.options, *rewriting)
+        return Component, (self.model, self.options, *rewriting, self.entities)
 
     def _annotated(self, doc: Doc, result: "Resolution") -> Doc:
         for key in [key for key in doc.spans if _KEY.fullmatch(key)]:
@@ -144,7 +151,26 @@ class Component:
                 "edits": [edit for m in cluster for edit in edits.pop((m.start, m.end), ())],
             }
             doc.spans[key] = _Mentions(doc, name=key, attrs=attrs, spans=list(filter(None, spans)))
+        if edits:
+            attrs = {
+                "version": VERSION,
+                "edits": [edit for some in edits.values() for edit in some],
+            }
+            doc.spans[_EDITS] = SpanGroup(doc, name=_EDITS, attrs=attrs)
+        if self.entities:
+            doc.spans[_ENTITIES] = _entity_spans(doc, Found(result.entities, result.quotations))
         return doc
+
+
+def _entity_spans(doc: Doc, found: Found) -> SpanGroup:
+    """Every mention, labelled with its entity's type, and with its entity's number as its id."""
+    spans = [
+        doc.char_span(*mention, entity.type, alignment_mode="expand", span_id=str(number))
+        for number, entity in enumerate(found.entities)
+        for mention in entity.mentions
+    ]
+    attrs = {"version": VERSION, **found.record()}
+    return _Mentions(doc, name=_ENTITIES, attrs=attrs, spans=list(filter(None, spans)))
 
 
 class _Mentions(SpanGroup):
@@ -175,12 +201,14 @@ class _Mentions(SpanGroup):
 
 
 def add_extensions() -> None:
-    """Define ``doc._.coref_clusters`` and ``doc._.resolved_text``, as adding the component does.
+    """Define ``doc._.coref_clusters`` and the other extensions, as adding the component does.
 
     A program that only reads stored documents calls this instead.
     """
     Doc.set_extension("coref_clusters", getter=_clusters, force=True)
     Doc.set_extension("resolved_text", getter=_resolved_text, force=True)
+    Doc.set_extension("coref_entities", getter=_entities, force=True)
+    Doc.set_extension("coref_quotations", getter=_quotations, force=True)
 
 
 def _groups(doc: Doc) -> Iterator[SpanGroup]:
@@ -208,10 +236,26 @@ def _clusters(doc: Doc) -> "tuple[Cluster, ...]":
     return tuple(clusters)
 
 
+def _found(doc: Doc) -> Found:
+    if _ENTITIES not in doc.spans:
+        remedy = 'add the component with config={"entities": True}'
+        raise coref.InputError(f"this Doc has no entities; {remedy}")
+    return Found.from_record(doc.spans[_ENTITIES].attrs, len(doc.text))
+
+
+def _entities(doc: Doc) -> "tuple[coref.Entity, ...]":
+    return _found(doc).entities
+
+
+def _quotations(doc: Doc) -> "tuple[coref.Quotation, ...]":
+    return _found(doc).quotations
+
+
 def _resolved_text(doc: Doc) -> str:
     text, parts, done = doc.text, [], 0
+    groups = [*_groups(doc), *(doc.spans[key] for key in doc.spans if key == _EDITS)]
     for start, end, replacement in sorted(
-        tuple(edit) for group in _groups(doc) for edit in group.attrs["edits"]
+        tuple(e) for group in groups for e in group.attrs["edits"]
     ):
         parts += [text[done:start], replacement]
         done = end

@@ -76,6 +76,9 @@ class Document:
     # The clusters say only which of their own spans corefer; of any other span, nothing is known.
     partial: bool = False
     markup: str | None = None  # one of MARKUPS, if the input says how its text is written
+    # Where the clusters are entities, each one's type, and the clusters that are its members.
+    cluster_types: tuple[str, ...] = ()
+    cluster_members: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def from_words(

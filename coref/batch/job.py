@@ -43,6 +43,7 @@ class Job:
             "--markup": None if self.markup == "auto" else self.markup,
             "--chunk-words": rendering.chunk_words if rendering.format == "chunks" else None,
             "--full-names": rendering.full_names or None,
+            "--add-entities": rendering.add_entities or None,
             "set of columns": list(rendering.columns) or None,
             "--on-error": rendering.error_column or None,
         }

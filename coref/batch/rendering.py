@@ -35,6 +35,7 @@ class Rendering:
     chunk_words: int = CHUNK_WORDS
     columns: tuple[str, ...] = ()  # the input's, for CSV
     error_column: bool = False  # in a table, for skipped records
+    add_entities: bool = False
 
     def head(self) -> str:
         if self.format == "csv":
@@ -47,6 +48,8 @@ class Rendering:
     def part(self, given: Document, result: Resolution) -> str:
         """The result for a document, which is ``given`` as it was read, with any gold."""
         result = result.above(self.min_probability or 0.0)
+        if self.add_entities:
+            result = result.with_entities(result.entities, result.quotations)
         if self.format == "listing":
             return format_listing(result, self.colour) + "\n"
         if self.format == "html":
@@ -103,6 +106,14 @@ class Rendering:
 
     def _document(self, result: Resolution) -> Document:
         document = result.annotated() if self.format == "jsonl" else in_prose(result).document
+        if self.add_entities and self.format == "conllu":
+            entities = in_prose(result).entities
+            return replace(
+                document,
+                char_clusters=tuple(entity.mentions for entity in entities),
+                cluster_types=tuple(entity.type for entity in entities),
+                cluster_members=tuple(entity.members for entity in entities),
+            )
         stale = document.extra.keys() >= {"resolved", "edits"}  # the input is an earlier output
         if not (self.add_resolved or stale):
             return document

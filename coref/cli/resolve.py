@@ -25,7 +25,7 @@ from coref.io.writing import open_output
 from coref.result.chunk import CHUNK_WORDS
 from coref.result.resolution import checked_probability
 from coref.settings.locating import model_folder
-from coref.settings.model_folder import ModelSettings
+from coref.settings.model_folder import ModelSettings, entities_file
 from coref.views.listing import wants_colour
 
 
@@ -76,6 +76,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="with --to jsonl, add the resolved text and its edits to each line",
     )
     output.add_argument(
+        "--add-entities",
+        action="store_true",
+        help="with --to jsonl, add entities and quotations; with conllu, write entities as clusters",
+    )
+    output.add_argument(
         "--chunk-words",
         type=int,
         metavar="N",
@@ -108,7 +113,9 @@ def run(args: argparse.Namespace) -> None:
     if output is not None and is_standard_output(output):
         output = None
     protect_input(args.paths, files, output)
-    ModelSettings.read(model_folder(args.model))  # fail before the slow imports
+    ModelSettings.read(folder := model_folder(args.model))  # fail before the slow imports
+    if args.add_entities:
+        entities_file(folder)
     rendering = Rendering(
         args.to or "listing",
         args.min_probability,
@@ -119,6 +126,7 @@ def run(args: argparse.Namespace) -> None:
         full_names=args.full_names,
         chunk_words=args.chunk_words or CHUNK_WORDS,
         error_column=args.to in TABLE_FORMATS and args.on_error == "skip",
+        add_entities=args.add_entities,
     )
     progress = Progress(files, quiet=args.quiet or not files)
     engine, records = _engine(args), _records(args, files, progress)
@@ -153,6 +161,8 @@ def _check_usage(args: argparse.Namespace) -> None:
         raise InputError("--text has no columns; give a table in a file or a pipe")
     if args.add_resolved and args.to not in ("jsonl", *TABLE_FORMATS):
         raise InputError("--add-resolved needs --to jsonl")
+    if args.add_entities and args.to not in (None, "listing", "html", "jsonl", "conllu"):
+        raise InputError("--add-entities needs --to jsonl or conllu")
     rewrites = args.add_resolved or args.to in ("resolved", *TABLE_FORMATS)
     if (args.noun_phrases or args.full_names) and not rewrites:
         option = "--noun-phrases" if args.noun_phrases else "--full-names"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from coref.document import Document, Span
 from coref.text.english.words import is_capitalised, sentence_of
@@ -39,7 +40,7 @@ def defined_term(document: Document, word: int) -> Span | None:
 def stated_aliases(document: Document, names: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
     """Pairs of ``names``, which are in order, that the text gives to one thing."""
     known, aliased = set(names), None
-    for name, following in zip(names, [*names[1:], None], strict=True):
+    for name, following in zip_longest(names, names[1:]):
         if (term := _term_after(document, name)) in known and term:
             yield name, term
         if following is None or following.start >= sentence_of(document, name.start).end:

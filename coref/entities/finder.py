@@ -38,6 +38,10 @@ class EntityFinder:
         self._document, self._probabilities = result.document, result.probabilities
         self._guesses, self._threshold = result.own_guesses or (), result.threshold
 
+    @property
+    def is_able(self) -> bool:
+        return self._file.exists
+
     def found(self) -> Found:
         return self._findings.found
 

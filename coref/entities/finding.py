@@ -11,6 +11,8 @@ import torch
 from torch import Tensor
 
 from coref.document import Document
+from coref.entities.groups import gathered
+from coref.entities.guessing import group_guesses
 from coref.entities.heads import Heads
 from coref.entities.joining import joined
 from coref.entities.names import split_name
@@ -44,10 +46,12 @@ def find(
     document: Document, probabilities: Sequence[Sequence[float]], vectors: Tensor, heads: Heads
 ) -> Findings:
     """``probabilities`` are those of the clusters' mentions, and ``vectors`` is [words, width]."""
-    things, _ = things_in(document, probabilities, vectors, heads)
+    things, types = things_in(document, probabilities, vectors, heads)
+    memberships = gathered(document, things, vectors, types, heads.groups)
+    guesses = list(group_guesses(document, memberships))
     things = sorted((thing for thing in things if thing.uses), key=lambda t: t.uses[0].chars)
     numbers = {thing: number for number, thing in enumerate(things)}
-    return Findings(Found(tuple(_entity(document, thing, numbers) for thing in things)), [])
+    return Findings(Found(tuple(_entity(document, thing, numbers) for thing in things)), guesses)
 
 
 def _entity(document: Document, thing: Thing, numbers: dict[Thing, int]) -> Entity:

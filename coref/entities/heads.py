@@ -8,12 +8,13 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from coref.entities.groups import GroupHead
 from coref.errors import InputError
 from coref.io.tensors import read_tensors, tensors_digest, write_tensors
 from coref.io.versions import check_version
 from coref.model.checkpoint import assign
 from coref.result.entity import TYPES
-from coref.settings.model_folder import ENTITIES_FILE, WEIGHTS_FILE
+from coref.settings.model_folder import ENTITIES_FILE, NO_HEADS, WEIGHTS_FILE, entities_file
 
 FORMAT_VERSION = 1
 OUTSIDE, BEGINS, INSIDE = range(3)  # a word's place in a name
@@ -42,6 +43,7 @@ class Heads(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.words = WordHead(width)
+        self.groups = GroupHead(width)
 
 
 def write_heads(folder: Path, weights: Mapping[str, Tensor]) -> None:
@@ -51,14 +53,11 @@ def write_heads(folder: Path, weights: Mapping[str, Tensor]) -> None:
 
 
 def read_heads(folder: Path) -> Heads:
-    remedy = "use the model accurate or fast, or train heads as the manual's page on entities says"
-    if not (path := folder / ENTITIES_FILE).exists():
-        raise InputError(f"has no {ENTITIES_FILE}, so it cannot find entities; {remedy}", folder)
-    stored, about = read_tensors(path)
+    stored, about = read_tensors(path := entities_file(folder))
     version = about.get("format_version", "")
     check_version(int(version) if version.isdecimal() else None, FORMAT_VERSION, path)
     if about.get("model") != tensors_digest(folder / WEIGHTS_FILE):
-        raise InputError(f"was trained for other weights than {WEIGHTS_FILE}; {remedy}", path)
+        raise InputError(f"was trained for other weights than {WEIGHTS_FILE}; {NO_HEADS}", path)
     with torch.random.fork_rng(devices=[]):  # building draws initial weights
         heads = Heads(len(stored.get("words.inputs.0.weight", ())))
     assign(heads.state_dict(), stored, path)

@@ -25,9 +25,10 @@ TITLES = {title: group for group, titles in _TITLE_GROUPS.items() for title in t
 _GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in word_set("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi")
 }
-_LEGAL_FORMS = word_set(
+LEGAL_FORMS = word_set(
     "inc incorporated corp corporation co company ltd limited llc llp plc gmbh ag sa nv"
 )
+_POLITIES = word_set("kingdom city town commonwealth principality")
 MINOR_WORDS = word_set("the of and for in on at de a an to")
 _WORD = re.compile(r"\w+(?:'\w+)*")
 _DOTTED = re.compile(r"\b(?:[A-Z]\. ?){1,}[A-Z]\b\.?")
@@ -87,8 +88,10 @@ def split_name(text: str, person: bool) -> Name:
     if len(parts) > 1 and parts[0] == "the":
         parts, words = parts[1:], words[1:]
     if not person:
-        while len(parts) > 1 and parts[-1] in _LEGAL_FORMS | {"and"}:
+        while len(parts) > 1 and parts[-1] in LEGAL_FORMS | {"and"}:
             parts.pop()
+        if len(parts) > 2 and parts[0] in _POLITIES and parts[1] == "of":
+            parts, words = parts[2:], words[2:]
         return Name(tuple(parts), capitals=len(parts) == 1 and words[0].isupper())
     title = suffix = ""
     if len(parts) > 1 and parts[-1] in _GENERATIONS:

@@ -12,7 +12,7 @@ from torch import Tensor
 from coref.document import Document, Span
 from coref.entities.definitions import LONGEST_TERM, defined_term
 from coref.entities.heads import INSIDE, OUTSIDE, WordHead
-from coref.entities.names import MINOR_WORDS, TITLES
+from coref.entities.names import LEGAL_FORMS, MINOR_WORDS, TITLES
 from coref.entities.things import Use
 from coref.result.entity import TYPES
 from coref.text.english.phrases import Kind, analyse
@@ -45,6 +45,7 @@ def tagged(document: Document, vectors: Tensor, head: WordHead) -> tuple[list[Sp
         types.append(kind[own].softmax(dim=1).numpy())
     joined = np.concatenate(types)
     names = list(_names(document, places, joined[:, TYPES.index("person")] > 0.5))
+    names = list(_whole(document, names))
     return sorted([*names, *_terms(document, names)]), joined
 
 
@@ -72,10 +73,22 @@ def _goes_on(document: Document, word: int, place: int, people: np.ndarray) -> b
     """Two names side by side are mostly one, unless they are as in "told Ann Tom had left"."""
     if place == INSIDE or not is_capitalised(document.words[word]):
         return place == INSIDE
+    if spelling(document, word).rstrip(".") in LEGAL_FORMS:
+        return True
     if place == OUTSIDE:
         return tag(document, word).startswith("NNP") and not people[word - 1]
     titled = spelling(document, word - 1).rstrip(".") in TITLES
     return titled or (not people[word] and is_capitalised(document.words[word - 1]))
+
+
+def _whole(document: Document, names: Sequence[Span]) -> Iterator[Span]:
+    """A name that was found in pieces is whole if it is found whole elsewhere."""
+    words, done = document.words, 0
+    known = {words[start:end] for start, end in names}
+    for start, end in names:
+        longer = (e for e in range(start + LONGEST_TERM, end, -1) if words[start:e] in known)
+        if start >= done:
+            yield Span(start, done := min(len(words), next(longer, end)))
 
 
 def _is_unspaced(document: Document, word: int) -> bool:

@@ -18,7 +18,7 @@ from conllu.parser import DEFAULT_FIELDS, parse_comment_line, parse_id_value, pa
 from coref.document import Clusters, Document, Source, Span, Syntax, Turn
 from coref.errors import CorefWarning, InputError
 from coref.formats.conventions import NO_WORD, genre_of, sentences_around_mentions
-from coref.formats.entities import DEFAULT_ENTITY_FIELDS, EntityReader, entity_values
+from coref.formats.entities import DEFAULT_ENTITY_FIELDS, EntityReader, entity_attributes
 from coref.formats.universal import nodes
 from coref.io.reading import Line, TextInput, UnreadableLine
 
@@ -280,7 +280,7 @@ def write(document: Document, predicted: bool) -> str:
             if _DECLARATION.match(line):
                 lines[row] = f"# global.Entity = {fields}"
             elif line and not line.startswith("#"):
-                lines[row] = _with_entity(line, values.get(row))
+                lines[row] = _with_entity(line, values.get(row, []))
     # Each document must stand alone, wherever it ends up in the output.
     start = next((row for row, line in enumerate(lines) if _NEWDOC.match(line)), None)
     if start is None:
@@ -294,19 +294,20 @@ def write(document: Document, predicted: bool) -> str:
     return "\n".join(lines).rstrip("\n") + "\n\n"
 
 
-def _entities(document: Document, empty: Sequence[int] = ()) -> dict[int, str]:
+def _entities(document: Document, empty: Sequence[int] = ()) -> dict[int, list[str]]:
     # An eid holds across a whole corpus, so each document needs its own.
     digest = hashlib.blake2b(document.id.encode(errors="replace"), digest_size=5).hexdigest()
-    return entity_values(document, f"d{digest}e", empty)
+    return entity_attributes(document, f"d{digest}e", empty)
 
 
-def _with_entity(line: str, value: str | None) -> str:
+def _with_entity(line: str, attributes: list[str]) -> str:
     *cells, misc = _cells(line)
     kept = [] if misc == "_" else misc.split("|")
     kept = [attribute for attribute in kept if not attribute.startswith(_ENTITY_ATTRIBUTES)]
-    if value:
-        place = next((i for i, attribute in enumerate(kept) if attribute > "Entity"), len(kept))
-        kept.insert(place, f"Entity={value}")
+    for new in attributes:
+        kept.insert(
+            next((i for i, attribute in enumerate(kept) if attribute > new), len(kept)), new
+        )
     return "\t".join([*cells, "|".join(kept) or "_"])
 
 
@@ -325,7 +326,7 @@ def _new_text(document: Document) -> str:
         tokens, text = [], []
         for word, node in enumerate(nodes(syntax, sentence), sentence.start):
             form, spacing = _one_line(document.words[word]) or NO_WORD, _spacing(document, word)
-            misc = [f"Entity={values[word]}"] if word in values else []
+            misc = [*values.get(word, ())]
             misc += [f"{_OWN_LABEL}={_one_line(node.own_label)}"] if node.own_label else []
             token = Token(dict.fromkeys(DEFAULT_FIELDS))
             token.update(id=word - sentence.start + 1, form=form, upos=node.upos, head=node.head)

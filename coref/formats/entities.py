@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from coref.document import Clusters, Document, Span
 from coref.errors import InputError
-from coref.formats.brackets import brackets_by_word
+from coref.formats.brackets import Bracket, brackets_by_word
 from coref.scoring.heads import head_word
 
 DEFAULT_ENTITY_FIELDS = "eid-etype-head-other"
@@ -110,27 +110,39 @@ class EntityReader:
         return [f"{what}: {count}" for what, count in counts.items() if count]
 
 
-def entity_values(document: Document, prefix: str, empty: Sequence[int]) -> dict[int, str]:
-    """Each word's ``Entity`` value, in the default fields; ids are ``prefix`` and a number.
+def entity_attributes(
+    document: Document, prefix: str, empty: Sequence[int]
+) -> dict[int, list[str]]:
+    """Each word's ``Entity``, in the default fields, and ``SplitAnte``.
 
-    ``empty`` holds, in order, the word that each of the file's empty nodes follows.
+    Ids are ``prefix`` and a number. ``empty`` holds, in order, the word that each of the file's
+    empty nodes follows.
     """
-    return {
-        word: "".join(
-            f"({prefix}{cluster + 1}{_head(document, mention, empty)}{')' * closes}"
-            if opens
-            else f"{prefix}{cluster + 1})"
-            for cluster, mention, opens, closes in brackets
-        )
+    types, clusters = dict(enumerate(document.cluster_types)), document.clusters or ()
+
+    def written(bracket: Bracket) -> str:
+        cluster, mention, opens, closes = bracket
+        if not opens:
+            return f"{prefix}{cluster + 1})"
+        fields = f"{prefix}{cluster + 1}-{types.get(cluster, '')}-{_head(document, mention, empty)}"
+        return f"({fields.rstrip('-')}{')' * closes}"
+
+    attributes = {
+        word: [f"Entity={''.join(map(written, brackets))}"]
         for word, brackets in brackets_by_word(document).items()
     }
+    for group, members in enumerate(document.cluster_members):
+        if members:  # a word has room for one group's
+            ties = ",".join(f"{prefix}{member + 1}<{prefix}{group + 1}" for member in members)
+            attributes[clusters[group][0].start][1:] = [f"SplitAnte={ties}"]
+    return attributes
 
 
 def _head(document: Document, mention: Span, empty: Sequence[int]) -> str:
-    """An empty type and the head's position: as stated, else from the tree, else nothing."""
+    """The head's position: as stated, else from the tree, else nothing."""
     head = head_word(document, document.char_span(mention))
     words = document.word_span(head) if head else None
     if words and mention.start <= words.start < mention.end:
         nodes_between = bisect_left(empty, words.start) - bisect_left(empty, mention.start)
-        return f"--{words.start - mention.start + nodes_between + 1}"
+        return str(words.start - mention.start + nodes_between + 1)
     return ""

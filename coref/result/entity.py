@@ -90,6 +90,9 @@ class Found(NamedTuple):
 class Finder(Protocol):
     """What a result keeps of its model, so that entities cost nothing until they are wanted."""
 
+    @property
+    def is_able(self) -> bool: ...
+
     def found(self) -> Found: ...
 
     def guesses(self) -> Sequence[Guess]:

@@ -89,6 +89,10 @@ class _MovedFinder:
     inner: Resolution
     move: Move
 
+    @property
+    def is_able(self) -> bool:
+        return self.inner.has_entities
+
     def found(self) -> Found:
         return Found(self.inner.entities, self.inner.quotations).moved(self.move)
 

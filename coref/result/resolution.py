@@ -124,6 +124,14 @@ class Resolution:
         return tuple(clusters)
 
     @property
+    def has_entities(self) -> bool:
+        """Whether ``entities`` and ``quotations`` can be had, from its model or as stored."""
+        if self.found is not None:
+            return True
+        stored = self.document.extra.keys() >= {"entities", "quotations"}
+        return self.finder.is_able if self.finder else stored
+
+    @property
     def entities(self) -> tuple[Entity, ...]:
         """One entry for each thing, in order of first mention. Found when first asked for."""
         return self._entities().entities

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -80,8 +81,8 @@ def make_app(resolver: Resolver, admission: Admission) -> FastAPI:
         openapi_extra={"requestBody": body},
     )
     async def resolve(request: Request, rendering: Options) -> Response:
-        """Find the clusters in one text, and replace its pronouns."""
-        return await answer(request, rendering.part)
+        """Find the clusters and entities in one text, and replace its pronouns."""
+        return await answer(request, replace(rendering, add_entities=resolver.finds_entities).part)
 
     @app.get("/health", operation_id="health")
     async def health() -> Health:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from coref.document import MARKUPS
+from coref.result.entity import Entity, Quotation
 
 Span = Annotated[tuple[int, int], Field(description="Start and exclusive end, in code points")]
 
@@ -24,7 +25,7 @@ class Text(BaseModel):
 
 
 class Result(Text):
-    """The line that `coref resolve --to jsonl --add-resolved` writes."""
+    """The line that `coref resolve --to jsonl --add-resolved --add-entities` writes."""
 
     model_config = ConfigDict(json_schema_extra={})
 
@@ -36,6 +37,8 @@ class Result(Text):
     left: list[tuple[int, int, str, str | None, float]] = Field(
         description="Pronouns that stayed: start, end, reason, likeliest name and its probability"
     )
+    entities: list[Entity] | None = Field(None, description="If the model can find them")
+    quotations: list[Quotation] | None = None
 
 
 class Health(BaseModel):

@@ -21,6 +21,7 @@ FORMAT_VERSION = 1
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
 ENTITIES_FILE = "entities.safetensors"  # which a folder may lack
+NO_HEADS = "use the model accurate or fast, or train heads as the manual's page on entities says"
 
 
 @dataclass(frozen=True)
@@ -103,3 +104,9 @@ class ModelSettings:
         config = Config().updated(record["config"], path, path.read_text("utf-8", "replace"))
         rows = frozenset(str(record.get("gap_rows", "")).split())
         return cls(config, record["parser_scheme"], record["calibration"], record["card"], rows)
+
+
+def entities_file(folder: Path) -> Path:
+    if not (path := folder / ENTITIES_FILE).exists():
+        raise InputError(f"has no {ENTITIES_FILE}, so it cannot find entities; {NO_HEADS}", folder)
+    return path

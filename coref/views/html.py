@@ -10,11 +10,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from coref.document import Clusters
 from coref.views.marking import Entity, Mark, marked_entities
 from coref.views.nesting import stretches
+from coref.views.summary import tables
 
 if TYPE_CHECKING:
     from coref.result.edits import Rewrite
@@ -73,7 +75,15 @@ def page_part(
         f"<header><h2>{_text(resolution.id)}</h2><p>{' · '.join(summary)}</p></header>\n"
         f"<aside>{_panel(entities) if entities else '<p>No clusters.</p>'}</aside>\n"
         '<div class="text" tabindex="0" role="group" aria-label="Text">'
-        f"{_marked_text(resolution.text, entities)}</div>\n{resolved}</section>\n"
+        f"{_marked_text(resolution.text, entities)}</div>\n{resolved}"
+        f"{''.join(starmap(_table, tables(resolution)))}</section>\n"
+    )
+
+
+def _table(title: str, rows: Sequence[tuple[str, str]]) -> str:
+    cells = (f"<dt><bdi>{_text(first)}</bdi></dt><dd>{_text(rest)}</dd>\n" for first, rest in rows)
+    return (
+        f"<details><summary>{title} ({len(rows):,})</summary><dl>{''.join(cells)}</dl></details>\n"
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from coref.document import Span
 from coref.views.nesting import stretches
+from coref.views.summary import tables
 
 if TYPE_CHECKING:
     from coref.result.resolution import Resolution
@@ -29,7 +30,7 @@ def wants_colour(stream: TextIO) -> bool:
 
 
 def format_listing(resolution: Resolution, colour: bool) -> str:
-    """The id, the text with its mentions bracketed, and each cluster. Ends in a line break."""
+    """The id, the text with its mentions bracketed, each cluster, and the entities."""
 
     def painted(text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if colour and text else text
@@ -62,6 +63,9 @@ def format_listing(resolution: Resolution, colour: bool) -> str:
             lines.append(f"  {painted(f'{offsets:>{width}}  {sureness}', '2')}  {shown}")
     if not clusters:
         lines.append("No clusters.")
+    for title, rows in tables(resolution):
+        lines += ["", painted(title, "1")]
+        lines += [f"  {_one_line(first)}: {_one_line(rest)}" for first, rest in rows]
     return "\n".join(lines) + "\n"
 
 

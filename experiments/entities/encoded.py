@@ -16,6 +16,7 @@ from coref.entities.finding import find
 from coref.entities.heads import Heads, read_heads
 from coref.io.tensors import read_tensors, write_tensors
 from coref.io.writing import write_text
+from coref.result.edits import Guess
 from coref.result.resolution import Resolution
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
@@ -26,10 +27,14 @@ class Reading(NamedTuple):
     result: Resolution
     vectors: Tensor  # [words, width]
 
-    def with_entities(self, heads: Heads) -> Resolution:
+    def findings(self, heads: Heads) -> tuple[Resolution, list[Guess]]:
+        """The result with its entities, and the guesses that they add."""
         result = self.result
-        found = find(result.document, result.probabilities, self.vectors, heads).found
-        return result.with_entities(found.entities, found.quotations)
+        found, guesses = find(result.document, result.probabilities, self.vectors, heads)
+        return result.with_entities(*found), guesses
+
+    def with_entities(self, heads: Heads) -> Resolution:
+        return self.findings(heads)[0]
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def test_hovering_lights_a_chain_and_clicking_keeps_it(show):
 
 def test_the_keyboard_reaches_every_entity_and_mention(show):
     page = show(marked(STORY).to_html())
-    press(page, "Tab ArrowDown Enter")
+    press(page, "Tab Tab ArrowDown Enter")
     assert texts(page, "[aria-pressed=true] bdi") == texts(page, ".current") == ["her badge"]
     press(page, "ArrowRight")
     assert texts(page, ".current") == ["it"]

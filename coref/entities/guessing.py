@@ -1,0 +1,37 @@
+"""What groups offer to resolved text: a name for each member, and the chance that all are right."""
+
+from collections.abc import Iterable, Iterator
+
+from coref.document import Document
+from coref.entities.groups import Membership
+from coref.entities.things import Thing, Use, family
+from coref.result.edits import Guess
+
+# The head is surer than it should be. This power was chosen on the model-labelled dev cases.
+CAUTION = 2
+
+
+def group_guesses(document: Document, memberships: Iterable[Membership]) -> Iterator[Guess]:
+    for plural, members, probability in memberships:
+        if family(document, plural) != "they":
+            continue
+        names = []
+        for near, thing in members:
+            if name := _name(document, near, thing):
+                names.append(name.chars)
+                probability *= 1.0 if name is near else near.probability
+        if len(names) == len(members):
+            yield Guess(plural.chars, names[0], round(probability**CAUTION, 4), tuple(names[1:]))
+
+
+def _name(document: Document, near: Use, thing: Thing) -> Use | None:
+    """The mention itself or, for a pronoun, the last proper name or description before it."""
+    if not family(document, near):
+        return near
+    if family(document, near) in ("i", "you"):
+        return None
+    earlier = (use for use in reversed(thing.uses) if use.head < near.head)
+    named = any(use.name for use in thing.uses)
+    return next(
+        (use for use in earlier if (use.name if named else not family(document, use))), None
+    )
