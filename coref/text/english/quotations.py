@@ -46,8 +46,9 @@ def quotations(text: str) -> list[Span]:
     """
     for pattern, replacement in _EVIDENT:
         text = pattern.sub(replacement, text)
-    single = len(re.findall(r"[.,!?] ?['’](?!['\w])", text))
-    other = _DOUBLE if single > len(re.findall(r"""[.,!?] ?(?:["”»]|'')""", text)) else _SINGLE
+    single = len(re.findall(r"""[.,!?] ?['’](?!['\w]| ?["”])""", text))
+    double = len(re.findall(r"""[.,!?] ?(?:['’] ?)?(?:["”»]|'')""", text))
+    other = _DOUBLE if single > double else _SINGLE
     spans: list[Span] = []
     left_open, rest = False, list(text)
     for (start, end), closed in _pairs(other.sub(" ", text)):
