@@ -83,7 +83,11 @@ def find_people(text: str, common: frozenset[str]) -> list[Person]:
         longer[subject[-1]] = {(subject[0], subject[-1])}
     uses = defaultdict(list)
     for chars, title, words in names:
-        keys = {(words[0], words[-1])} if len(words) > 1 else longer[words[0]] or {words * 2}
+        keys = (
+            {(words[0], words[-1])}
+            if len(words) > 1
+            else longer[words[0]] or {(words[0], words[0])}
+        )
         if _PRONOUN_OF_TITLE.get(title) == "she":  # she may bear her husband's name
             uses[title, *words].append((chars, title, words))
         elif len(keys) == 1 and (title or len(words) > 1 or len(titles[words[0]]) < 2):

@@ -14,7 +14,7 @@ from coref.training.validation import validate
 from experiments.corpora import Corpora
 
 # The grids are coarse, since a finer one would fit the few dev documents.
-BIASES = (0.0, 0.5, 1.0, 1.5)
+BIASES = (0.0, 1.0, 2.0, 3.0)
 CUTS = (-1.0, 0.0, 1.0)
 
 

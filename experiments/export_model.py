@@ -13,7 +13,7 @@ from pathlib import Path
 from coref.errors import InputError
 from coref.io.exits import guarded
 from coref.io.tensors import read_tensors, write_tensors
-from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
+from coref.settings.model_folder import ENTITIES_FILE, WEIGHTS_FILE, ModelSettings
 
 
 def export(run: Path, out: Path, card: Mapping[str, str]) -> None:
@@ -24,6 +24,7 @@ def export(run: Path, out: Path, card: Mapping[str, str]) -> None:
     weights, _ = read_tensors(run / WEIGHTS_FILE)
     out.mkdir(parents=True, exist_ok=True)
     write_tensors(out / WEIGHTS_FILE, {name: tensor.half() for name, tensor in weights.items()})
+    (out / ENTITIES_FILE).unlink(missing_ok=True)  # they were trained on other weights
     replace(settings, card=card or settings.card).packed_into(out).write(out)
 
 

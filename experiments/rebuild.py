@@ -24,6 +24,8 @@ from coref.settings.model_folder import ModelSettings
 from experiments import confidence
 from experiments.corpora import CORPORA, Corpora
 from experiments.decoding import tune_decoding
+from experiments.entities.__main__ import train as train_heads
+from experiments.entities.encoded import Encoded
 from experiments.export_model import export
 from experiments.stages import CONFIGS, Stage, changes_in, run_stage
 
@@ -138,7 +140,7 @@ def _card(recipe: Recipe, corpora: Iterable[str]) -> dict[str, str]:
 
 
 def _finish(folder: Path, corpora: Corpora) -> None:
-    """Choose the decoding settings, calibrate, and put the dev score on the card."""
+    """Choose the decoding settings, calibrate, train the entities' heads, and fill in the card."""
     settings = ModelSettings.read(folder)
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
     tuning = TrainConfig(task_learning_rate=3.5e-4, mention_loss_coef=1.0)
@@ -152,6 +154,9 @@ def _finish(folder: Path, corpora: Corpora) -> None:
         dev += [masc] if len(dev) > 1 else ["--also", masc]
     plot = ["--plot", corpora.work / f"{folder.name}-reliability.png"]
     confidence.main(list(map(str, [*dev, "--model", folder, "--write", *plot])))
+
+    if "litbank" in config.model.schemes:
+        train_heads(Encoded(str(folder), corpora))
 
     gold = corpora.read("gum", "dev")
     report = score_documents(gold, [result.document for result in coref.load(folder).pipe(gold)])

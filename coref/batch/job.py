@@ -44,6 +44,7 @@ class Job:
             "--chunk-words": rendering.chunk_words if rendering.format == "chunks" else None,
             "--full-names": rendering.full_names or None,
             "--add-entities": rendering.add_entities or None,
+            "--quoted-speakers": rendering.quoted_speakers or None,
             "set of columns": list(rendering.columns) or None,
             "--on-error": rendering.error_column or None,
         }

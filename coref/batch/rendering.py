@@ -36,6 +36,7 @@ class Rendering:
     columns: tuple[str, ...] = ()  # the input's, for CSV
     error_column: bool = False  # in a table, for skipped records
     add_entities: bool = False
+    quoted_speakers: bool = False
 
     def head(self) -> str:
         if self.format == "csv":
@@ -83,6 +84,7 @@ class Rendering:
             min_probability=self.min_probability,
             noun_phrases=self.noun_phrases,
             full_names=self.full_names,
+            quoted_speakers=self.quoted_speakers,
         )
 
     def _row(self, given: Document | None, results: dict[str, Any]) -> str:

@@ -71,6 +71,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="in resolved text, paste whole names (default: the shortest that is unambiguous)",
     )
     output.add_argument(
+        "--quoted-speakers",
+        action="store_true",
+        help='in resolved text, replace "I" in a quotation by its speaker',
+    )
+    output.add_argument(
         "--add-resolved",
         action="store_true",
         help="with --to jsonl, add the resolved text and its edits to each line",
@@ -78,7 +83,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_argument(
         "--add-entities",
         action="store_true",
-        help="with --to jsonl, add entities and quotations; with conllu, write entities as clusters",
+        help="with --to jsonl, add entities and quotations; with conllu, write them as clusters",
     )
     output.add_argument(
         "--chunk-words",
@@ -114,7 +119,7 @@ def run(args: argparse.Namespace) -> None:
         output = None
     protect_input(args.paths, files, output)
     ModelSettings.read(folder := model_folder(args.model))  # fail before the slow imports
-    if args.add_entities:
+    if args.add_entities or args.quoted_speakers:
         entities_file(folder)
     rendering = Rendering(
         args.to or "listing",
@@ -127,6 +132,7 @@ def run(args: argparse.Namespace) -> None:
         chunk_words=args.chunk_words or CHUNK_WORDS,
         error_column=args.to in TABLE_FORMATS and args.on_error == "skip",
         add_entities=args.add_entities,
+        quoted_speakers=args.quoted_speakers,
     )
     progress = Progress(files, quiet=args.quiet or not files)
     engine, records = _engine(args), _records(args, files, progress)
@@ -164,9 +170,10 @@ def _check_usage(args: argparse.Namespace) -> None:
     if args.add_entities and args.to not in (None, "listing", "html", "jsonl", "conllu"):
         raise InputError("--add-entities needs --to jsonl or conllu")
     rewrites = args.add_resolved or args.to in ("resolved", *TABLE_FORMATS)
-    if (args.noun_phrases or args.full_names) and not rewrites:
-        option = "--noun-phrases" if args.noun_phrases else "--full-names"
-        raise InputError(f"{option} needs --to resolved, csv or parquet, or --add-resolved")
+    for name in ("noun_phrases", "full_names", "quoted_speakers"):
+        if getattr(args, name) and not rewrites:
+            option = f"--{name.replace('_', '-')}"
+            raise InputError(f"{option} needs --to resolved, csv or parquet, or --add-resolved")
     if args.chunk_words is not None and args.to != "chunks":
         raise InputError("--chunk-words needs --to chunks")
     if args.chunk_words is not None and args.chunk_words < 1:

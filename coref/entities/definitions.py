@@ -13,7 +13,8 @@ DESCRIBING_WORDS = 12  # between a party's name and its defined term
 _MARKS = r"""[\s"“”'‘’`]*"""
 _CALLED = (
     r"(?:(?:known|referred to|abbreviated|styli[sz]ed|written|shortened)(?: \w+ly)?(?: as| to)?"
-    r"|called|spel(?:led|t)|nicknamed|formerly|officially|originally|alias|aka|n[ée]e|born|or simply)"
+    r"|called|spel(?:led|t)|nicknamed|formerly|officially|originally|alias|aka|n[ée]e|born"
+    r"|or simply)"
 )
 # What stands between a name and its alias.
 _INTRODUCES = re.compile(

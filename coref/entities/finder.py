@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from coref.document import Span
 from coref.entities.finding import Findings, find
 from coref.entities.heads import Heads, read_heads
 from coref.result.edits import Guess
@@ -54,7 +55,7 @@ class EntityFinder:
         )
 
     @cached_property
-    def _unnamed(self) -> set[tuple[int, int]]:
+    def _unnamed(self) -> set[Span]:
         """Each "they" for which the links have no sure name."""
         words = zip(self._document.words, self._document.word_chars, strict=True)
         named = {guess.mention for guess in self._guesses if guess.probability >= self._threshold}

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from coref.document import Document
+from coref.document import Document, Span
 from coref.entities.groups import gathered
 from coref.entities.guessing import group_guesses
 from coref.entities.heads import Heads
 from coref.entities.joining import joined
 from coref.entities.names import split_name
+from coref.entities.speakers import attributed
 from coref.entities.tagging import tagged, uses_of
 from coref.entities.things import Thing
 from coref.result.edits import Guess
-from coref.result.entity import Entity, Found
+from coref.result.entity import Entity, Found, Quotation
 from coref.text.english.naming import cluster_name, naming_mention
 from coref.text.english.words import one_line
 
@@ -47,11 +48,25 @@ def find(
 ) -> Findings:
     """``probabilities`` are those of the clusters' mentions, and ``vectors`` is [words, width]."""
     things, types = things_in(document, probabilities, vectors, heads)
+    said = attributed(document, things, vectors, types, heads.speakers)
     memberships = gathered(document, things, vectors, types, heads.groups)
     guesses = list(group_guesses(document, memberships))
-    things = sorted((thing for thing in things if thing.uses), key=lambda t: t.uses[0].chars)
-    numbers = {thing: number for number, thing in enumerate(things)}
-    return Findings(Found(tuple(_entity(document, thing, numbers) for thing in things)), guesses)
+    return Findings(entities_of(document, things, said), guesses)
+
+
+def entities_of(
+    document: Document, things: Iterable[Thing], said: Iterable[tuple[Span, Thing | None, float]]
+) -> Found:
+    """``said`` has each quotation's characters, its speaker and the probability."""
+    kept = sorted((thing for thing in things if thing.uses), key=lambda t: t.uses[0].chars)
+    numbers = {thing: number for number, thing in enumerate(kept)}
+    quotations = (
+        Quotation(*chars, numbers[thing], round(chance, 4))
+        if thing and thing.uses
+        else Quotation(*chars, None, 0.0)
+        for chars, thing, chance in said
+    )
+    return Found(tuple(_entity(document, thing, numbers) for thing in kept), tuple(quotations))
 
 
 def _entity(document: Document, thing: Thing, numbers: dict[Thing, int]) -> Entity:

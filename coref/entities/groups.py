@@ -70,7 +70,7 @@ def gathered(
     """Give groups their members. ``things`` gains the groups, and members mentioned only once."""
     cases = Cases(document, things, types)
     groups: dict[frozenset[Thing], Thing] = {}
-    memberships = []
+    memberships: list[Membership] = []
 
     def thing_of(use: Use) -> Thing:
         if use.head not in cases.at:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from coref.entities.groups import GroupHead
+from coref.entities.speakers import SpeakerHead
 from coref.errors import InputError
 from coref.io.tensors import read_tensors, tensors_digest, write_tensors
 from coref.io.versions import check_version
@@ -43,6 +44,7 @@ class Heads(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.words = WordHead(width)
+        self.speakers = SpeakerHead(width)
         self.groups = GroupHead(width)
 
 

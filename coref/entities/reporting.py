@@ -80,6 +80,7 @@ def quotes_in(document: Document, breaks: Sequence[int]) -> list[Quote]:
         elif not clause or not speech or (introduced and ending in ("?", "!")):
             previous = quotes[-1] if quotes and len(lead) == len(before) else None
             if previous and previous.subject is not None and previous.verb in lead:
+                assert previous.verb is not None
                 clause = previous.subject, previous.verb  # "So," said Noor, "we are late."
             else:
                 clause = _tag_before(document, lead) or clause

@@ -137,7 +137,8 @@ class Cast:
 def scene_of(cast: Cast, breaks: Sequence[int]) -> tuple[Scene, list[list[Thing | None]]]:
     """The evidence on ``cast.quotes``, of which there must be some, and each one's candidates."""
     document, quotes = cast.document, cast.quotes
-    roles = [*map(cast.roles, quotes), defaultdict(list)]  # the last is also before the first
+    roles = list(map(cast.roles, quotes))
+    roles.append(defaultdict(list))  # which is also before the first
     tags = [None if q.subject is None else cast.at[q.subject][1] for q in quotes]
     starts = [quote.words.start for quote in quotes]
     things = np.zeros((len(quotes), SLOTS, THING_FEATURES), np.float32)

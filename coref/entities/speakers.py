@@ -120,7 +120,9 @@ def attributed(
     known = set(things)
     things += [t for t in dict.fromkeys(t for t, _ in said.values()) if t not in known]
     _move_first_persons(cast, {q: thing for q, (thing, chance) in said.items() if chance >= SURE})
-    return [(quote.chars, *said.get(quote, (None, 0.0))) for quote in quotes]
+    return [
+        (q.chars, said[q][0], said[q][1]) if q in said else (q.chars, None, 0.0) for q in quotes
+    ]
 
 
 @torch.no_grad()

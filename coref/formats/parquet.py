@@ -78,7 +78,7 @@ def write(
     ``results`` gives each result's column, by the result's own name, beside the input's columns.
     """
     kinds: dict[str, list[pa.DataType]] = {}
-    metadata = []
+    metadata: list[dict[bytes, bytes] | None] = []
     for table, _ in _groups(lines()):
         if table.num_columns and table.schema.metadata not in metadata[:2]:
             metadata.append(table.schema.metadata)

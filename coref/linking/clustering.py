@@ -109,12 +109,6 @@ class Forest:
         return span
 
 
-def forest(links: Iterable[Link], identities: Mapping[Span, Identity]) -> Neighbours:
-    trees = Forest(identities, {})
-    trees.grow(links)
-    return trees.neighbours
-
-
 def walk(neighbours: Neighbours, start: Span) -> list[Link]:
     """A tree's links outwards from ``start``: each antecedent is reached before its anaphor."""
     steps = [Link(span, start, strength) for span, strength in neighbours.get(start, ())]

@@ -132,6 +132,8 @@ def restored(stored: Resolution, _: object = None) -> Resolution:
         names=stored._names,
         guesses=guesses,
     )
+    if stored.has_entities:
+        inner.found = Found(stored.entities, stored.quotations).moved(move)
     return MarkedResolution(inner, anchored)
 
 

@@ -194,6 +194,7 @@ class Resolution:
         noun_phrases: bool = False,
         full_names: bool = False,
         protect: Iterable[tuple[int, int]] = (),
+        quoted_speakers: bool = False,
     ) -> str:
         """The text with pronouns replaced by names; ``rewrite`` explains the options."""
         return self.rewrite(
@@ -201,6 +202,7 @@ class Resolution:
             noun_phrases=noun_phrases,
             full_names=full_names,
             protect=protect,
+            quoted_speakers=quoted_speakers,
         ).text
 
     def rewrite(
@@ -210,18 +212,21 @@ class Resolution:
         noun_phrases: bool = False,
         full_names: bool = False,
         protect: Iterable[tuple[int, int]] = (),
+        quoted_speakers: bool = False,
     ) -> Rewrite:
         """The resolved text, with its edits, the pronouns left, and a map of offsets both ways.
 
         Mentions less likely than ``min_probability`` (default: ``threshold``) stay, and so do
         the characters in ``protect``. ``noun_phrases`` replaces "the painter" as well as "she".
-        ``full_names`` pastes "Nora Lindqvist" where "Nora" would do.
+        ``full_names`` pastes "Nora Lindqvist" where "Nora" would do. ``quoted_speakers`` replaces
+        "I" in a quotation by its speaker's name.
         """
         from coref.rewriting.rewrite import Options, rewrite
 
         if min_probability is not None:
             checked_probability(min_probability, "min_probability")
-        options = Options(self.threshold, min_probability, noun_phrases, full_names)
+        speakers = self._entities() if quoted_speakers else None
+        options = Options(self.threshold, min_probability, noun_phrases, full_names, speakers)
         return rewrite(self._parsed, self.clusters, self.guesses, options, protect)
 
     def chunks(self, words: int = 200, *, min_probability: float | None = None) -> list[Chunk]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from coref.document import Document, Span
 from coref.result.edits import Guess
+from coref.result.entity import Found
 from coref.result.resolution import Cluster
 from coref.rewriting.pronouns import Pronouns
 from coref.text.english.lexicon import FIRST_PERSON, SECOND_PERSON
@@ -48,6 +50,22 @@ def from_guesses(
         ]
         choices[mention] = [*(named if anonymous else ()), choice]
     return dict(choices)
+
+
+def from_quotations(document: Document, found: Found, least: float) -> Choices:
+    """Each "I" in a quotation whose speaker is likely enough, and has a proper name."""
+    choices: Choices = {}
+    for quotation in found.quotations:
+        if quotation.speaker is None or quotation.probability < least:
+            continue
+        speaker = found.entities[quotation.speaker]
+        first, stop = (
+            bisect_left(speaker.mentions, (n,)) for n in (quotation.start, quotation.end)
+        )
+        for span in speaker.mentions[first:stop] if speaker.aliases else ():
+            if document.text[slice(*span)].lower() in FIRST_PERSON:
+                choices[span] = [Choice(span, quotation.probability, speaker.name)]
+    return choices
 
 
 def from_clusters(document: Document, clusters: Sequence[Cluster]) -> Choices:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from coref.document import Document, Span
@@ -43,6 +44,7 @@ class Pronouns:
         self.document = document
         self.wording = wording
         self.verbs = verbs
+        self.attributed: Collection[Span] = ()  # each "I" in a quotation whose speaker is known
 
     def changes(self, word: int, name: Name) -> Changes | None:
         """What replacing a pronoun takes, for it and for its verbs."""
@@ -92,6 +94,8 @@ class Pronouns:
 
     def is_spoken(self, word: int) -> bool:
         """Whether this is an "I" or "you" that a known speaker says in their own voice."""
+        if self.document.word_chars[word] in self.attributed:
+            return True
         personal = PRONOUNS[self._word(word)].family in ("i", "you")
         return personal and bool(self.document.speakers[word]) and not self.is_quoted(word)
 

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 
 from coref.document import Document, Span
 from coref.result.edits import Edit, Guess, Left, Reason, Rewrite
+from coref.result.entity import Found
 from coref.result.resolution import Cluster
-from coref.rewriting.choices import Choice, from_clusters, from_guesses
+from coref.rewriting.choices import Choice, from_clusters, from_guesses, from_quotations
 from coref.rewriting.descriptions import as_owner
 from coref.rewriting.entities import Entities
 from coref.rewriting.idioms import misfits, needs_a_pronoun
@@ -38,6 +39,7 @@ class Options:
     min_probability: float | None  # the caller's, which holds for everything
     noun_phrases: bool
     full_names: bool
+    speakers: Found | None = None  # if "I" in a quotation is to be replaced
 
     @property
     def least(self) -> float:
@@ -87,6 +89,11 @@ class _Rewriter:
             self.choices = from_clusters(document, clusters)
         else:
             self.choices = from_guesses(document, guesses, self.pronouns, options.least)
+        if options.speakers:
+            self.pronouns.attributed = said = from_quotations(
+                document, options.speakers, options.least
+            )
+            self.choices |= said
         self.shortening = Shortening(document) if self.guessed else None
         self.names = Names(
             self.entities,

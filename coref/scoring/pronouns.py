@@ -122,7 +122,7 @@ def is_name_for(pasted: str, mention: str) -> bool:
 def _core(phrase: str) -> list[str]:
     """The words that remain without owners, determiners and what follows the head."""
     stretches = (re.findall(r"\w+", s) for s in _OWNER_ENDS.split(_MODIFIER.split(phrase)[0]))
-    last = next(filter(None, reversed(list(stretches))), [])
+    last: list[str] = next(filter(None, reversed(list(stretches))), [])
     return [word for word in last if not _DETERMINER.fullmatch(word.lower())]
 
 

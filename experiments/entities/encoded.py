@@ -37,7 +37,7 @@ class Reading(NamedTuple):
         return self.findings(heads)[0]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Encoded:
     model: str
     corpora: Corpora

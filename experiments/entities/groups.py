@@ -101,7 +101,7 @@ def train(encoded: Encoded, heads: Heads) -> GroupHead:
         return -torch.logsumexp(head(case, vectors)[right], dim=0)
 
     fit(head, examples, loss, epochs=3, rate=2e-3, decay=0.3)
-    head.none[-1].bias.data[0] += math.log(SPLIT_REPEATS)  # which undoes the repeats
+    head.none.get_parameter("2.bias").data[0] += math.log(SPLIT_REPEATS)  # which undoes the repeats
     return head
 
 

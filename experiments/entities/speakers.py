@@ -226,16 +226,13 @@ def judged(text: Labelled, head: SpeakerHead) -> Counter[str]:
     return counts
 
 
-def measure(encoded: Encoded, head: SpeakerHead) -> dict[str, float]:
+def measure(encoded: Encoded, corpus: str) -> dict[str, float]:
     """Per cent of the labelled quotations.
 
     An entity stands for the character whom most of its labelled mentions mean. Under
     ``one_entity``, only the largest of a character's entities does.
     """
-    figures = {}
-    for corpus, texts in (("litbank", openings(encoded, "dev")), ("pdnc", books(encoded))):
-        counts = sum((judged(text, head) for text in texts), Counter[str]())
-        figures[corpus] = 100 * counts["right"] / counts["all"]
-        for name in ("baseline", "one_entity", "found"):
-            figures[f"{corpus}_{name}"] = 100 * counts[name] / counts["all"]
-    return figures
+    texts = books(encoded) if corpus == "pdnc" else openings(encoded, "dev")
+    counts = sum((judged(text, encoded.heads.speakers) for text in texts), Counter[str]())
+    names = ("right", "baseline", "one_entity", "found")
+    return {"quotations": counts["all"]} | {n: 100 * counts[n] / counts["all"] for n in names}

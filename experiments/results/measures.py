@@ -17,9 +17,12 @@ from coref.io.writing import open_output, write_text
 from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.report import scores_from_json
 from coref.settings.locating import model_folder
-from coref.settings.model_folder import ModelSettings
+from coref.settings.model_folder import ENTITIES_FILE, ModelSettings
 from experiments import bias, confidence, markup, retrieval
 from experiments.corpora import Corpora
+from experiments.entities import across
+from experiments.entities.__main__ import MEASURES as ENTITY_MEASURES
+from experiments.entities.encoded import Encoded
 
 Figures = dict[str, Any]
 Program = Callable[[Sequence[str]], int | None]
@@ -130,6 +133,17 @@ def _experiment(name: str, program: Program, split: str, bench: Bench) -> Figure
     return dict(json.loads(path.read_bytes()))
 
 
+def _entities(name: str, bench: Bench) -> Figures | None:
+    """Nothing is kept but the encoded corpora, since the heads may change while the model stays."""
+    if not (model_folder(bench.model) / ENTITIES_FILE).exists():
+        return None
+    if name == "across":
+        options = ["--corpora", bench.corpora, "--work", bench.work / "entities", "--json"]
+        return dict(json.loads(printed(across.main, [*map(str, options), "--model", bench.model])))
+    figures = ENTITY_MEASURES[name](Encoded(bench.model, Corpora(bench.corpora, bench.work)))
+    return {key: round(value, 2) for key, value in figures.items()}
+
+
 # A measure gives None for a model that it does not apply to.
 MEASURES: dict[str, Callable[[Bench], Figures | None]] = {
     "gum-dev": partial(_gum, "dev"),
@@ -140,6 +154,7 @@ MEASURES: dict[str, Callable[[Bench], Figures | None]] = {
     "litbank-dev": partial(_litbank, "dev"),
     "gap-dev-pairs": partial(_gap, "validation", "pairs"),
     "gap-dev-clusters": partial(_gap, "validation", "clusters"),
+    **{f"entities-dev-{name}": partial(_entities, name) for name in (*ENTITY_MEASURES, "across")},
     "gum-test": partial(_gum, "test"),
     "gum-test-unseen": _unseen,
     "gum-test-raw": _raw,

@@ -7,6 +7,7 @@ from typing import Any
 from coref.errors import InputError
 from coref.gap.scorecard import shown
 from coref.scoring.counts import CONLL_METRICS, METRICS
+from experiments.results.entity_rows import ENTITIES
 from experiments.results.store import Models
 
 ACCURACY = {
@@ -152,6 +153,14 @@ def _retrieval(table: Table) -> str:
     return table.markdown(headings, rows)
 
 
+def _entities(table: Table) -> str:
+    rows = [
+        [title, floor, *table.across(f"entities-dev-{name}", cell.format)]
+        for title, floor, name, cell in ENTITIES
+    ]
+    return table.markdown(["Dev sets", "Target", *(f"`{name}`" for name in table.models)], rows)
+
+
 def server_table(reports: Sequence[Mapping[str, Any]], hardware: str) -> str:
     """From the reports of ``experiments.server_speed``, one a model."""
     rows = [
@@ -177,6 +186,7 @@ TABLES = {
     "gap": _gap,
     "bias": _bias,
     "confidence": _confidence,
+    "entities": _entities,
     "markup": _markup,
     "retrieval": _retrieval,
 }

@@ -1,10 +1,10 @@
 """The figures behind the page's tables, kept beside it, each with the hardware that gave it."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
+from coref.io.tensors import tensors_digest
 from coref.io.versions import check_version
 from coref.io.writing import write_text
 from coref.settings.locating import model_folder
@@ -16,9 +16,7 @@ Models = dict[str, dict[str, Any]]
 
 
 def weights_digest(model: str) -> str:
-    """Of the tensors alone, without the file's header."""
-    data = (model_folder(model) / WEIGHTS_FILE).read_bytes()
-    return hashlib.sha256(data[8 + int.from_bytes(data[:8], "little") :]).hexdigest()[:16]
+    return tensors_digest(model_folder(model) / WEIGHTS_FILE)
 
 
 def read_models(page: Path) -> Models:

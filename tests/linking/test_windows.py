@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from coref.document import Document, Span
-from coref.linking.clustering import Link, Links, components, forest
+from coref.linking.clustering import Forest, Link, Links, components
 from coref.linking.decoding import decode
 from coref.linking.windows import link_documents
 from coref.model.checkpoint import load_network
@@ -74,7 +74,8 @@ def word(index):
 
 def test_clusters_are_the_links_connected_components():
     links = [Link(word(5), word(1), 0.2), Link(word(3), word(2), 0.9), Link(word(7), word(5), 0.6)]
-    found = components(forest(links, {}), lone=[word(0), word(7)])
+    (trees := Forest({}, {})).grow(links)
+    found = components(trees.neighbours, lone=[word(0), word(7)])
     assert found == [[word(0)], [word(1), word(5), word(7)], [word(2), word(3)]]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from coref.document import Document, Span
-from coref.linking.clustering import FADING, Link, Links, forest, support, walk
+from coref.linking.clustering import FADING, Forest, Link, Links, support, walk
 from coref.linking.confidence import probability
 from coref.linking.decoding import decode
 from coref.linking.guessing import Candidate
@@ -40,7 +40,8 @@ def test_uncalibrated_probabilities_are_the_weakest_link_on_the_way_to_the_name(
 def test_support_equals_a_walk_from_every_span():
     chance, spans = random.Random(0), [Span(i, i + 1) for i in range(30)]
     links = [Link(spans[i], chance.choice(spans[:i]), chance.random()) for i in range(1, 30)]
-    tree = forest(links, {})
+    (trees := Forest({}, {})).grow(links)
+    tree = trees.neighbours
     for start, found in support(tree, spans[7]).items():
         reached = {start: 1.0}
         for span, before, strength in walk(tree, start):

@@ -87,7 +87,7 @@ def can_name(document: Document, phrase: Phrase) -> bool:
     if phrase.kind not in (Kind.NAME, Kind.NOUN) or len(range(*phrase.core)) > LONGEST_NAME:
         return False
     text = document.text[slice(*document.char_span(phrase.core))]
-    if any(text.count(a) != text.count(b) for a, b in _PAIRS) or text.count('"') % 2:
+    if any(text.count(pair[0]) != text.count(pair[1]) for pair in _PAIRS) or text.count('"') % 2:
         return False
     faults = (_is_fragment, _repeats_itself, _is_adjective, _is_quantified)
     return not any(fault(document, phrase) for fault in faults)

@@ -1,0 +1,102 @@
+import pytest
+
+from coref.entities.names import split_name
+from tests.entities.made import described, things
+
+PEOPLE = r"(?:(?:Mrs?\.|Miss|Dr\.) )?(?:(?:Ada|Tom|George|A\.) )?(?:Quill|Hale)(?: Jr\.| Sr\.)?|Ada"
+
+
+def read(markup, parser, **names):
+    return described(*things(markup, parser, **names)[:2])
+
+
+def test_names_join_across_clusters_and_lone_names_appear(parser):
+    found = read(
+        "[Ada Quill|1] said [she|1] paints. [Dr. Quill|2] sold [her|2] van in Hull. A. Quill left.",
+        parser,
+        person=PEOPLE,
+        place="Hull",
+    )
+    assert found == {
+        "Ada Quill": ["Ada Quill", "she", "Dr. Quill", "her", "A. Quill"],
+        "Hull": ["Hull"],
+    }
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Mr. Hale", "Mrs. Hale"),
+        ("Mrs. Hale", "Miss Hale"),
+        ("Tom Hale", "George Hale"),
+        ("Tom Hale Jr.", "Tom Hale Sr."),
+    ],
+)
+def test_two_people_stay_apart_even_in_one_cluster(parser, pair):
+    found = read("[{}|1] came early, and [{}|1] came late.".format(*pair), parser, person=PEOPLE)
+    assert list(found.values()) == [[name] for name in pair]
+
+
+def test_a_shared_surname_goes_with_its_cluster_or_else_the_last_bearer(parser):
+    text = "[Tom Hale|1] met George Hale. Hale smiled. Later [Hale|1] went home."
+    assert read(text, parser, person=PEOPLE) == {
+        "Tom Hale": ["Tom Hale", "Hale"],
+        "George Hale": ["George Hale", "Hale"],
+    }
+
+
+def test_pronouns_and_not_first_names_keep_a_woman_from_a_mr(parser):
+    text = "[Tom Hale|1] said that [she|1] was tired. Mr. Hale agreed."
+    assert list(read(text, parser, person=PEOPLE)) == ["Tom Hale", "Mr. Hale"]
+
+
+def test_a_place_and_a_person_of_one_name_stay_apart(parser):
+    text = "George Hale rode out. Hale slept. The inn stands in Hale."
+    document, found, _ = things(text, parser, place="(?<=in )Hale", person=PEOPLE)
+    assert sorted((thing.type, len(thing.uses)) for thing in found) == [("person", 2), ("place", 1)]
+    assert described(document, found)["Hale"] == ["Hale"]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("The Bank of Lune opened. The BL grew.", 1),
+        ("The Bank of Lune opened. The B.L. grew.", 1),
+        ('Norvik Ltd. (the "Supplier") sells oak. The Supplier pays.', 1),
+        ('Norvik, a firm in the north (the "Supplier"), sells oak.', 1),
+        ("Norvik, formerly known as Kestrel, sells oak.", 1),
+        ("Norvik Music opened. Norvik grew.", 1),
+        ("Norvik opened. It later founded Norvik Music.", 2),
+        ("Norvik, unlike Kestrel, sells oak.", 2),
+    ],
+)
+def test_acronyms_defined_terms_and_short_forms(parser, text, count):
+    names = r"Bank of Lune|B\.?L\.?|Norvik(?: Ltd\.| Music)?|Supplier|Kestrel"
+    assert len(read(text, parser, organization=names)) == count
+
+
+def test_a_sure_link_makes_an_alias_and_a_doubtful_one_does_not(parser):
+    text = "[Norvik|1] sells oak. [Kestrel|1 {}] is rich."
+    counts = [len(read(text.format(p), parser, organization="Norvik|Kestrel")) for p in (0.9, 0.4)]
+    assert counts == [1, 2]
+
+
+def test_the_narrator_is_one_entity(parser):
+    text = '[I|1] lost [my|1] hat. "[I|2] like [my|2] hat," she said. Then [I|3] found [my|3] own.'
+    _, found, _ = things(text, parser)
+    assert sorted(len(thing.uses) for thing in found) == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "person", "parts", "title"),
+    [
+        ("British Prime Minister Émile Roy", True, ("emile", "roy"), "minister"),
+        ("Mrs. Dr. Roy", True, ("roy",), "mrs"),
+        ("Martha King", True, ("martha", "king"), ""),
+        ("The Norvik Co., Ltd.", False, ("norvik",), ""),
+        ("Kingdom of Lune", False, ("lune",), ""),
+    ],
+)
+def test_a_name_is_split(text, person, parts, title):
+    name = split_name(text, person)
+    assert (name.parts, name.title) == (parts, title)
