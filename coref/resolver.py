@@ -17,7 +17,8 @@ import torch
 
 import coref
 from coref.document import Document
-from coref.entities.finder import EntityFinder, HeadsFile
+from coref.entities.finder import EntityFinder
+from coref.entities.heads import read_heads
 from coref.errors import InputError
 from coref.io.writing import replacing
 from coref.linking.decoding import Decoded, decode
@@ -31,7 +32,13 @@ from coref.result.marked import MarkedResolution
 from coref.result.resolution import Resolution, checked_probability
 from coref.settings.config import Precision
 from coref.settings.locating import is_bundled, model_folder
-from coref.settings.model_folder import ENTITIES_FILE, SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
+from coref.settings.model_folder import (
+    ENTITIES_FILE,
+    SETTINGS_FILE,
+    WEIGHTS_FILE,
+    ModelSettings,
+    has_entities,
+)
 from coref.text.given import Text, as_document, as_documents, checked_markup
 from coref.text.markup.anchoring import Anchored
 from coref.text.parse import Parser
@@ -73,7 +80,7 @@ class Resolver:
         settings.check_parser(self._parser.scheme)
         self._network = load_fixed_network(self._folder, settings, target, self._config.precision)
         self._encode: Encode = self._network.encoder
-        self._heads = HeadsFile(self._folder)
+        self._heads = read_heads(self._folder) if has_entities(self._folder) else None
         # A name holds on any machine, and a whole path in any working directory.
         named = model is None or is_bundled(model) or not Path(model).is_dir()
         self._loading = {
@@ -98,7 +105,7 @@ class Resolver:
     @property
     def finds_entities(self) -> bool:
         """Whether the model has the heads that find entities."""
-        return self._heads.exists
+        return self._heads is not None
 
     def __call__(
         self,
@@ -163,6 +170,8 @@ class Resolver:
         """Write the model as a folder that ``coref.load`` opens."""
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
+        if not self.finds_entities:
+            (folder / ENTITIES_FILE).unlink(missing_ok=True)  # another model's
         for name in self._tensor_files:
             with replacing(folder / name) as scratch:
                 shutil.copyfile(self._folder / name, scratch)
@@ -207,7 +216,7 @@ class Resolver:
 
         for decoded in self.decoded(shown(), batch_words, self.finds_entities):
             result = decoded.resolution(self._settings.calibration, self._config.rewrite_threshold)
-            result.finder = EntityFinder(self._heads, result, decoded.vectors)
+            result.finder = EntityFinder(self._folder, self._heads, result, decoded.vectors)
             anchored = waiting.popleft()
             yield MarkedResolution(result, anchored) if anchored else result
 

@@ -36,8 +36,9 @@ EVERYTHING = GOLD | {
     "winogrande": 0.25,
     "craft": 0.3,
 }
-# About 900,000 words. Training ends when this many in a row have not raised the dev mean.
-FURTHER, PATIENCE = Stage(800, EVERYTHING), 2
+# About 600,000 words, or two hours on one core.
+# Training ends when this many in a row have not raised the dev mean.
+FURTHER, PATIENCE = Stage(480, EVERYTHING | {"doubtful": 0.5}), 2
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
 MIXTURE = ("gum", "gum", "litbank", "gap")
 # The bundled weights have room for this rank in the small model, and for 16 in the large ones.

@@ -21,7 +21,7 @@ def test_each_is_small_calibrated_and_described(name):
     assert settings.card.keys() == {"download", "data", "licence", "scores"}
     assert settings.calibration and len(settings.config.model.encoder_revision) == 40
     assert {tensor.dtype for tensor in load_file(folder / WEIGHTS_FILE).values()} == {torch.float16}
-    assert megabytes(folder) <= 15 and megabytes(ASSETS) <= 60
+    assert megabytes(folder) <= 20 and megabytes(ASSETS) <= 60
 
 
 @pytest.mark.parametrize("name", bundled_names())
@@ -37,3 +37,19 @@ def test_each_resolves_a_pronoun(name, bundled):
 @pytest.mark.parametrize(("name", "floor"), [("accurate", 85), ("bert-large", 76), ("fast", 74)])
 def test_each_keeps_its_accuracy_on_the_general_set(name, floor, bundled):
     assert general_score(bundled(name)) >= floor
+
+
+@pytest.mark.parametrize("name", ["accurate", "fast"])
+def test_each_with_heads_finds_entities_groups_and_speakers(name, bundled):
+    result = bundled(name)(
+        'Norvik Ltd. (the "Supplier") is in Hull. The Supplier employs Ada Quill. '
+        'Quill married Tom Hale in 1990. They have a son. "I like it here," said Hale.'
+    )
+    entities = {entity.name: entity for entity in result.entities}
+    kinds = {"Norvik Ltd.": "organization", "Hull": "place", "Ada Quill": "person"}
+    assert {name: entities[name].type for name in kinds} == kinds
+    assert (
+        "Supplier" in entities["Norvik Ltd."].aliases and "Quill" in entities["Ada Quill"].aliases
+    )
+    assert len(entities["Ada Quill and Tom Hale"].members) == 2
+    assert result.entities[result.quotations[-1].speaker].name == "Tom Hale"

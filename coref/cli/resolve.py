@@ -25,7 +25,7 @@ from coref.io.writing import open_output
 from coref.result.chunk import CHUNK_WORDS
 from coref.result.resolution import checked_probability
 from coref.settings.locating import model_folder
-from coref.settings.model_folder import ModelSettings, entities_file
+from coref.settings.model_folder import ModelSettings, has_entities, without_entities
 from coref.views.listing import wants_colour
 
 
@@ -119,8 +119,8 @@ def run(args: argparse.Namespace) -> None:
         output = None
     protect_input(args.paths, files, output)
     ModelSettings.read(folder := model_folder(args.model))  # fail before the slow imports
-    if args.add_entities or args.quoted_speakers:
-        entities_file(folder)
+    if (args.add_entities or args.quoted_speakers) and not has_entities(folder):
+        raise without_entities(folder)
     rendering = Rendering(
         args.to or "listing",
         args.min_probability,

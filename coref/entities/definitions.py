@@ -1,6 +1,7 @@
 """Where a text says that one name is another's: defined terms, acronyms and "known as"."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -16,10 +17,11 @@ _CALLED = (
     r"|called|spel(?:led|t)|nicknamed|formerly|officially|originally|alias|aka|n[ée]e|born"
     r"|or simply)"
 )
-# What stands between a name and its alias.
+_HOW = r"(?:(?:also|often|now|then|later|sometimes|better|best|more|which is|\w+ly) ){0,3}"
+# What stands between a name and its alias. The second kind is as in "(Spanish: ...)".
 _INTRODUCES = re.compile(
-    rf"{_MARKS}(?:\([^()]*\)\s*)?[,(;]\s*(?:[^(),]*;\s*)?(?:[a-z]+ ){{0,3}}{_CALLED}"
-    rf"(?: the)?{_MARKS}|{_MARKS}\(\s*[A-Z][a-z]+\s*:{_MARKS}"
+    rf"{_MARKS}(?:\([^()]*\)\s*)?[,(;]\s*(?:[^(),]*;\s*)?{_HOW}{_CALLED}(?: the)?{_MARKS}"
+    rf"|{_MARKS}\(\s*(?:[A-Z][a-z]+(?:ish|an|ese|ch|ic|ew)|Latin|Greek|Hindi)\s*:{_MARKS}"
 )
 _ANOTHER = re.compile(rf"{_MARKS}(?:,|,?\s*or)(?: the)?{_MARKS}")
 
@@ -41,9 +43,14 @@ def defined_term(document: Document, word: int) -> Span | None:
 def stated_aliases(document: Document, names: Sequence[Span]) -> Iterator[tuple[Span, Span]]:
     """Pairs of ``names``, which are in order, that the text gives to one thing."""
     known, aliased = set(names), None
+    defined: dict[tuple[str, ...], list[tuple[Span, Span]]] = defaultdict(list)
+    for name in names:
+        if (term := _term_after(document, name)) and term in known:
+            defined[document.words[slice(*term)]].append((name, term))
+    for pairs in defined.values():  # a term that several have, such as "Party", is a role
+        if len({document.words[slice(*name)] for name, _ in pairs}) == 1:
+            yield pairs[0]
     for name, following in zip_longest(names, names[1:]):
-        if (term := _term_after(document, name)) in known and term:
-            yield name, term
         if following is None or following.start >= sentence_of(document, name.start).end:
             continue
         gap = document.char_span(name).end, document.char_span(following).start
@@ -58,6 +65,10 @@ def _term_after(document: Document, name: Span) -> Span | None:
     for word in range(name.end, min(len(words), name.end + DESCRIBING_WORDS)):
         if term := defined_term(document, word):
             adjacent = word - name.end < 2
-            described = words[name.end] == "," and words[term.start - 1] != "("
-            return term if adjacent or described else None
+            if words[term.start - 1] == "(":  # its letters are the name's, unlike "Ann Lee (USA)"
+                letters = Counter(filter(str.isalpha, words[term.start]))
+                spelt = Counter("".join(words[slice(*name)]).upper())
+                initial = any(word[0] in letters for word in words[slice(*name)])
+                return term if adjacent and initial and letters <= spelt else None
+            return term if adjacent or words[name.end] == "," else None
     return None

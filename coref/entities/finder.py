@@ -11,59 +11,53 @@ from torch import Tensor
 
 from coref.document import Span
 from coref.entities.finding import Findings, find
-from coref.entities.heads import Heads, read_heads
+from coref.entities.heads import Heads
 from coref.result.edits import Guess
 from coref.result.entity import Found
 from coref.result.resolution import Resolution
-from coref.settings.model_folder import ENTITIES_FILE
+from coref.settings.model_folder import without_entities
 from coref.text.english.lexicon import PRONOUNS
 
 _THEY = {form for form, pronoun in PRONOUNS.items() if pronoun.family == "they"}
 
 
-class HeadsFile:
-    """A model folder's heads, read when they are first needed."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self.exists = folder, (folder / ENTITIES_FILE).exists()
-
-    @cached_property
-    def heads(self) -> Heads:
-        return read_heads(self._folder)
-
-
 class EntityFinder:
-    def __init__(self, file: HeadsFile, result: Resolution, vectors: Sequence[Tensor]) -> None:
+    """For one result. A model folder without heads has None for them."""
+
+    def __init__(
+        self, folder: Path, heads: Heads | None, result: Resolution, vectors: Sequence[Tensor]
+    ) -> None:
         """``vectors`` are each window's, [words, width]."""
-        self._file, self._vectors = file, vectors
+        self._folder, self._heads, self.is_able = folder, heads, heads is not None
         self._document, self._probabilities = result.document, result.probabilities
         self._guesses, self._threshold = result.own_guesses or (), result.threshold
-
-    @property
-    def is_able(self) -> bool:
-        return self._file.exists
+        self._state: Sequence[Tensor] | Findings = vectors  # one attribute, for threads' sake
 
     def found(self) -> Found:
-        return self._findings.found
+        return self._findings().found
 
     def guesses(self) -> Sequence[Guess]:
-        unnamed = self._unnamed if self._file.exists else None
-        return (
-            [guess for guess in self._findings.guesses if guess.mention in unnamed]
-            if unnamed
-            else ()
-        )
+        if not (self.is_able and self._unnamed):
+            return ()
+        return [guess for guess in self._findings().guesses if guess.mention in self._unnamed]
 
     @cached_property
     def _unnamed(self) -> set[Span]:
         """Each "they" for which the links have no sure name."""
-        words = zip(self._document.words, self._document.word_chars, strict=True)
+        document = self._document
+        words = zip(document.words, document.word_chars, strict=True)
         named = {guess.mention for guess in self._guesses if guess.probability >= self._threshold}
-        return {chars for word, chars in words if word.lower() in _THEY} - named
+        unnamed = {chars for word, chars in words if word.lower() in _THEY} - named
+        return unnamed if document.char_mentions is None else unnamed & {*document.char_mentions}
 
-    @cached_property
     def _findings(self) -> Findings:
-        heads = self._file.heads
-        if not self._vectors:
-            return Findings(Found(()), [])
-        return find(self._document, self._probabilities, torch.cat(list(self._vectors)), heads)
+        if self._heads is None:
+            raise without_entities(self._folder)
+        if isinstance(state := self._state, Findings):
+            return state
+        findings = Findings(Found(()), [])
+        if state:
+            vectors = torch.cat(list(state))
+            findings = find(self._document, self._probabilities, vectors, self._heads)
+        self._state = findings
+        return findings

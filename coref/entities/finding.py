@@ -60,25 +60,31 @@ def entities_of(
     """``said`` has each quotation's characters, its speaker and the probability."""
     kept = sorted((thing for thing in things if thing.uses), key=lambda t: t.uses[0].chars)
     numbers = {thing: number for number, thing in enumerate(kept)}
-    quotations = (
-        Quotation(*chars, numbers[thing], round(chance, 4))
-        if thing and thing.uses
-        else Quotation(*chars, None, 0.0)
-        for chars, thing, chance in said
+    quotations = []
+    for chars, thing, chance in said:
+        speaker = thing if thing is None or thing.uses else thing.became
+        number = numbers.get(speaker) if speaker else None
+        quotations.append(Quotation(*chars, number, 0.0 if number is None else round(chance, 4)))
+    aliases = {thing: _aliases(document, thing) for thing in kept}
+    names: dict[Thing, str] = {}
+    for thing in sorted(kept, key=lambda thing: bool(thing.members)):
+        names[thing] = _name(document, thing, aliases[thing], names)
+    entities = (
+        Entity(
+            names[thing],
+            thing.type,
+            tuple(aliases[thing]),
+            tuple(dict.fromkeys(use.chars for use in thing.uses)),
+            tuple(sorted(numbers[member] for member in thing.members)),
+        )
+        for thing in kept
     )
-    return Found(tuple(_entity(document, thing, numbers) for thing in kept), tuple(quotations))
+    return Found(tuple(entities), tuple(quotations))
 
 
-def _entity(document: Document, thing: Thing, numbers: dict[Thing, int]) -> Entity:
-    mentions = tuple(dict.fromkeys(use.chars for use in thing.uses))
-    members = tuple(sorted(numbers[member] for member in thing.members))
-    aliases = tuple(_aliases(document, thing))
-    return Entity(name_of(document, thing), thing.type, aliases, mentions, members)
-
-
-def name_of(document: Document, thing: Thing) -> str:
+def _name(document: Document, thing: Thing, aliases: Counter[str], names: dict[Thing, str]) -> str:
     """Its fullest usual name, else its members' names, else its best description."""
-    if aliases := _aliases(document, thing):
+    if aliases:
 
         def merit(alias: str) -> tuple[bool, ...]:
             name = split_name(alias, thing.type == "person")
@@ -86,7 +92,7 @@ def name_of(document: Document, thing: Thing) -> str:
 
         return max(aliases, key=lambda alias: (merit(alias), aliases[alias]))
     if thing.members:
-        *others, last = (name_of(document, member) for member in thing.members)
+        *others, last = (names[member] for member in thing.members)
         return f"{', '.join(others)} and {last}"
     mentions = [use.chars for use in thing.uses[:NAMING_MENTIONS]]
     return cluster_name(document, mentions, naming_mention(document, mentions))

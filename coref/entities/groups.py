@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -71,6 +72,7 @@ def gathered(
     cases = Cases(document, things, types)
     groups: dict[frozenset[Thing], Thing] = {}
     memberships: list[Membership] = []
+    taken: dict[Thing, set[Use]] = defaultdict(set)
 
     def thing_of(use: Use) -> Thing:
         if use.head not in cases.at:
@@ -87,7 +89,7 @@ def gathered(
     for thing, conjuncts in list(cases.lists()):
         if group := group_of(conjuncts):
             group.uses += thing.uses
-            thing.uses = []
+            thing.uses, thing.became = [], group
     for case in cases:
         chances = head(case, vectors).exp()
         best = int(chances[1:].argmax())
@@ -95,15 +97,17 @@ def gathered(
             continue
         chosen = [case.options[i] for i in subsets(len(case.options))[0][best]]
         if group := group_of(chosen):
-            for use in case.chain:
-                if case.thing and use in case.thing.uses:
-                    case.thing.uses.remove(use)
-                group.uses.append(use)
+            group.uses += case.chain
+            if case.thing:
+                taken[case.thing].update(case.chain)
+                case.thing.became = group
             members = [(use, thing_of(use)) for use in sorted(chosen, key=lambda use: use.head)]
             memberships += (
                 Membership(use, members, chance * FADING**steps)
                 for steps, use in enumerate(case.chain)
             )
+    for thing, uses in taken.items():
+        thing.uses = [use for use in thing.uses if use not in uses]
     for group in groups.values():
         group.uses.sort(key=lambda use: use.chars)
         if not all(member.uses for member in group.members):  # one has turned out to be a group

@@ -1,5 +1,6 @@
 """What groups offer to resolved text: a name for each member, and the chance that all are right."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from coref.document import Document
@@ -9,6 +10,7 @@ from coref.result.edits import Guess
 
 # The head is surer than it should be. This power was chosen on the model-labelled dev cases.
 CAUTION = 2
+MOST_MENTIONS = 50  # between a pronoun and the name that it takes
 
 
 def group_guesses(document: Document, memberships: Iterable[Membership]) -> Iterator[Guess]:
@@ -30,8 +32,7 @@ def _name(document: Document, near: Use, thing: Thing) -> Use | None:
         return near
     if family(document, near) in ("i", "you"):
         return None
-    earlier = (use for use in reversed(thing.uses) if use.head < near.head)
-    named = any(use.name for use in thing.uses)
-    return next(
-        (use for use in earlier if (use.name if named else not family(document, use))), None
-    )
+    before = bisect_left(thing.uses, near.chars, key=lambda use: use.chars)
+    earlier = thing.uses[max(0, before - MOST_MENTIONS) : before][::-1]
+    described = (use for use in earlier if not family(document, use))
+    return next((use for use in earlier if use.name), None) or next(described, None)

@@ -15,7 +15,7 @@ from coref.io.tensors import read_tensors, tensors_digest, write_tensors
 from coref.io.versions import check_version
 from coref.model.checkpoint import assign
 from coref.result.entity import TYPES
-from coref.settings.model_folder import ENTITIES_FILE, NO_HEADS, WEIGHTS_FILE, entities_file
+from coref.settings.model_folder import ENTITIES_FILE, WEIGHTS_FILE
 
 FORMAT_VERSION = 1
 OUTSIDE, BEGINS, INSIDE = range(3)  # a word's place in a name
@@ -55,11 +55,11 @@ def write_heads(folder: Path, weights: Mapping[str, Tensor]) -> None:
 
 
 def read_heads(folder: Path) -> Heads:
-    stored, about = read_tensors(path := entities_file(folder))
+    stored, about = read_tensors(path := folder / ENTITIES_FILE)
     version = about.get("format_version", "")
     check_version(int(version) if version.isdecimal() else None, FORMAT_VERSION, path)
     if about.get("model") != tensors_digest(folder / WEIGHTS_FILE):
-        raise InputError(f"was trained for other weights than {WEIGHTS_FILE}; {NO_HEADS}", path)
+        raise InputError(f"was trained for other weights than {WEIGHTS_FILE}; delete it", path)
     with torch.random.fork_rng(devices=[]):  # building draws initial weights
         heads = Heads(len(stored.get("words.inputs.0.weight", ())))
     assign(heads.state_dict(), stored, path)

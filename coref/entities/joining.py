@@ -66,7 +66,10 @@ class _Bearer:
         )
 
     def root(self) -> _Bearer:
-        return self.merged.root() if self.merged else self
+        bearer = self
+        while bearer.merged:
+            bearer = bearer.merged
+        return bearer
 
 
 def joined(document: Document, uses: Sequence[Use], types: np.ndarray) -> list[Thing]:

@@ -35,6 +35,7 @@ class Thing:
     uses: list[Use] = field(default_factory=list)
     type: EntityType = "abstract"
     members: list[Thing] = field(default_factory=list)
+    became: Thing | None = None  # the group that has taken its mentions
 
 
 def lone_use(document: Document, head: int) -> Use:

@@ -9,7 +9,7 @@ from typing import Any
 
 from coref.document import Document, Span
 from coref.result.edits import Edit, Guess, Rewrite
-from coref.result.entity import Found
+from coref.result.entity import Entity, Found, Quotation
 from coref.result.resolution import Cluster, Mention, Resolution
 from coref.text.given import protected_spans
 from coref.text.markup.anchoring import Anchored
@@ -46,6 +46,15 @@ class MarkedResolution(Resolution):
             return self
         result = MarkedResolution(inner, self.anchored)
         result.found = self.found
+        return result
+
+    def with_entities(
+        self, entities: Iterable[Entity], quotations: Iterable[Quotation] = ()
+    ) -> Resolution:
+        found = Found(tuple(entities), tuple(quotations))
+        inner = found.moved(lambda span: self.anchored.prose.from_source(*span))
+        result = MarkedResolution(self.inner.with_entities(*inner), self.anchored)
+        result.found, result.threshold = found, self.threshold
         return result
 
     def rewrite(self, *, protect: Iterable[tuple[int, int]] = (), **options: Any) -> Rewrite:

@@ -57,7 +57,7 @@ class Resolution:
 
     # A pickle from 0.1.0 lacks these.
     own_guesses: tuple[Guess, ...] | None = None  # without those that the finder adds
-    found: Found | None = None  # the entities, once they have been asked for
+    found: Found | None = None  # entities that it was given, and that ``annotated`` writes
     finder: Finder | None = None
     _least = 0.0  # the probability of the finder's guesses that ``above`` has kept
 
@@ -126,10 +126,12 @@ class Resolution:
     @property
     def has_entities(self) -> bool:
         """Whether ``entities`` and ``quotations`` can be had, from its model or as stored."""
-        if self.found is not None:
+        if self.found is not None or (self.finder and self.finder.is_able):
             return True
-        stored = self.document.extra.keys() >= {"entities", "quotations"}
-        return self.finder.is_able if self.finder else stored
+        try:
+            return self._entities() is not None
+        except InputError:  # there are none, or the input has a key of its own by that name
+            return False
 
     @property
     def entities(self) -> tuple[Entity, ...]:
@@ -257,13 +259,18 @@ class Resolution:
         return storing.from_json(cls, line)
 
     def _entities(self) -> Found:
-        if self.found is None:
-            stored = self.document.extra, len(self.text)
-            self.found = self.finder.found() if self.finder else Found.from_record(*stored)
-        return self.found
+        return self._own_entities if self.found is None else self.found
+
+    @cached_property
+    def _own_entities(self) -> Found:
+        stored = self.document.extra, len(self.text)
+        return self.finder.found() if self.finder else Found.from_record(*stored)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"finder": None, "own_guesses": self.guesses}
+        found = (
+            {"_own_entities": self.finder.found()} if self.finder and self.finder.is_able else {}
+        )
+        return vars(self) | found | {"finder": None, "own_guesses": self.guesses}
 
     def __copy__(self) -> Resolution:
         result = object.__new__(type(self))

@@ -34,6 +34,8 @@ def annotated(result: Resolution) -> Document:
 
 
 def to_json(result: Resolution) -> str:
+    if "entities" not in result.document.extra and result.has_entities:
+        result = result.with_entities(result.entities, result.quotations)
     record = json.loads(jsonl.write(annotated(result), predicted=False))
     record["probabilities"] = result.probabilities  # rounding could cross the threshold
     record[jsonl.KEY] |= {

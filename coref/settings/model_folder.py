@@ -21,7 +21,6 @@ FORMAT_VERSION = 1
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
 ENTITIES_FILE = "entities.safetensors"  # which a folder may lack
-NO_HEADS = "use the model accurate or fast, or train heads as the manual's page on entities says"
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,10 @@ class ModelSettings:
         return cls(config, record["parser_scheme"], record["calibration"], record["card"], rows)
 
 
-def entities_file(folder: Path) -> Path:
-    if not (path := folder / ENTITIES_FILE).exists():
-        raise InputError(f"has no {ENTITIES_FILE}, so it cannot find entities; {NO_HEADS}", folder)
-    return path
+def has_entities(folder: Path) -> bool:
+    return (folder / ENTITIES_FILE).exists()
+
+
+def without_entities(folder: Path) -> InputError:
+    remedy = "use the model accurate or fast, or train heads as the manual's page on entities says"
+    return InputError(f"has no {ENTITIES_FILE}, so it cannot find entities; {remedy}", folder)

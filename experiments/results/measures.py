@@ -17,7 +17,7 @@ from coref.io.writing import open_output, write_text
 from coref.scoring.counts import CONLL_METRICS
 from coref.scoring.report import scores_from_json
 from coref.settings.locating import model_folder
-from coref.settings.model_folder import ENTITIES_FILE, ModelSettings
+from coref.settings.model_folder import ModelSettings, has_entities
 from experiments import bias, confidence, markup, retrieval
 from experiments.corpora import Corpora
 from experiments.entities import across
@@ -135,7 +135,7 @@ def _experiment(name: str, program: Program, split: str, bench: Bench) -> Figure
 
 def _entities(name: str, bench: Bench) -> Figures | None:
     """Nothing is kept but the encoded corpora, since the heads may change while the model stays."""
-    if not (model_folder(bench.model) / ENTITIES_FILE).exists():
+    if not has_entities(model_folder(bench.model)):
         return None
     if name == "across":
         options = ["--corpora", bench.corpora, "--work", bench.work / "entities", "--json"]

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from coref.document import Document
+from coref.entities.finding import entities_of
 from coref.entities.groups import GroupHead, gathered
 from coref.entities.guessing import group_guesses
 from coref.entities.members import Cases, subsets
@@ -58,6 +59,14 @@ def test_a_list_has_its_items_as_members_whatever_the_head_says(parser):
     assert found["Noor, Felix and the driver"] == ["Noor, Felix and the driver", "They"]
     assert found["the driver"] == ["the driver"]
     assert list(grouped("Noor met Felix. They left.", parser, no_members)[0]) == ["Noor", "Felix"]
+
+
+def test_a_group_keeps_what_its_mentions_said(parser):
+    document, found, types = things("[Noor and Felix|1] came. [They|1] sang.", parser, person=NAMES)
+    [singer] = (thing for thing in found if len(thing.uses) == 2)
+    gathered(document, found, no_vectors(document), types, no_members)
+    entities, [song] = entities_of(document, found, [((0, 1), singer, 0.9)])
+    assert len(entities[song.speaker].members) == 2
 
 
 def test_the_head_gives_a_distribution_over_sets(parser):

@@ -67,6 +67,10 @@ def test_a_place_and_a_person_of_one_name_stay_apart(parser):
         ("Norvik, formerly known as Kestrel, sells oak.", 1),
         ("Norvik Music opened. Norvik grew.", 1),
         ("Norvik opened. It later founded Norvik Music.", 2),
+        ("Norvik (BL) beat Kestrel (BL).", 3),
+        ('Norvik (a "Supplier") and Kestrel (a "Supplier") agree.', 3),
+        ("After leaving Norvik, she called Kestrel.", 2),
+        ("Norvik (Source: Kestrel) sells oak.", 2),
         ("Norvik, unlike Kestrel, sells oak.", 2),
     ],
 )

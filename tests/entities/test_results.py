@@ -116,6 +116,25 @@ def test_heads_of_other_weights_are_refused(headed, tmp_path):
         coref.load(folder)(TEXT).entities  # noqa: B018
 
 
+def test_a_saved_model_leaves_no_heads_of_another(headed, resolver, tmp_path):
+    coref.load(headed).save(tmp_path)
+    resolver.save(tmp_path)
+    assert not coref.load(tmp_path).finds_entities
+
+
+def test_stored_results_have_them_but_an_inputs_own_key_stays(headed):
+    resolver = coref.load(headed)
+    for store in (
+        lambda r: Resolution.from_json(r.to_json()),
+        lambda r: pickle.loads(pickle.dumps(r)),
+    ):
+        assert store(resolver(TEXT)).entities == resolver(TEXT).entities
+    result = resolver({"text": TEXT, "entities": ["mine"], "quotations": []})
+    assert "<summary>Entities" in result.to_html()
+    assert json.loads(result.to_json())["entities"] == ["mine"]
+    assert "<summary>" not in Resolution.from_json(result.to_json()).to_html()
+
+
 def test_clusters_alone_never_run_the_heads(headed, monkeypatch):
     resolver = coref.load(headed)
     expected = resolver(TEXT).entities

@@ -74,7 +74,8 @@ def test_dev_rows_then_the_rest_then_nothing_more(measure, monkeypatch):
     assert re.search(r"precision and coverage, dev \| 100\.0, [1-9]", page)
 
     page = measure()
-    assert "Not measured." not in page and page.count("Hardware: An abacus.") == len(TABLES)
+    assert "<!-- results: entities -->\n\nNot measured." in page  # the tiny model has no heads
+    assert page.count("Not measured.") == 1 == len(TABLES) - page.count("Hardware: An abacus.")
     assert page.count("Before.") == len(TABLES) + len(results.TIMINGS) + 1
     assert re.search(r"`tiny` \| BM25 \| 50 \| [\d.]+ → [\d.]+ \| [+-]", page)
     assert "| OntoGUM test, CoNLL F1 | 100.0 |" in Path("README.md").read_text("utf-8")

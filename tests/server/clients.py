@@ -39,6 +39,7 @@ class Watched:
 
     def __init__(self, resolver):
         self.precision, self.device, self._pipe = resolver.precision, "cpu", resolver.pipe
+        self.finds_entities = resolver.finds_entities
         self.batches, self.holding, self.release = [], threading.Event(), threading.Event()
 
     def pipe(self, documents):
