@@ -29,7 +29,8 @@ def test_each_resolves_a_pronoun(name, bundled):
     resolver = bundled(name)
     result = resolver("Ines lost her badge.")
     assert [[m.text for m in cluster] for cluster in result.clusters] == [["Ines", "her"]]
-    assert result.resolved_text() == "Ines lost Ines's badge."
+    assert result.resolved_text(min_probability=0.5) == "Ines lost Ines's badge."
+    assert resolver("Omar rang twice. He left.").resolved_text() == "Omar rang twice. Omar left."
     assert resolver("Rain fell.").clusters == ()
 
 
