@@ -55,7 +55,13 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "bert-large": Recipe("1.3 GB", LARGE, ("gum",)),
-    "accurate": Recipe("1.4 GB", LARGE, MIXTURE, ("gum",) * 4 + ("litbank",) * 2 + ("gap",)),
+    "accurate": Recipe(
+        "1.4 GB",
+        LARGE,
+        MIXTURE,
+        ("gum",) * 4 + ("litbank",) * 2 + ("gap",),
+        (Stage(480, EVERYTHING),),
+    ),
     "fast": Recipe("330 MB", SMALL, MIXTURE),
 }
 
