@@ -152,6 +152,8 @@ def _finish(folder: Path, corpora: Corpora) -> None:
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
     tuning = TrainConfig(task_learning_rate=3.5e-4, mention_loss_coef=1.0)
     config = replace(settings.config, train=tuning).updated({"grammar_rules": True}, folder)
+    if config.model.link_scores:
+        config = config.updated({"short_text_cut": 0.0}, folder)
     replace(settings, config=config).write(folder)
     tune_decoding(folder, corpora)
     dev: list[object] = [corpora.file("gum", "dev")]

@@ -43,14 +43,20 @@ def test_each_keeps_its_accuracy_on_the_general_set(name, floor, bundled):
 @pytest.mark.parametrize("name", ["accurate", "fast"])
 def test_each_with_heads_finds_entities_groups_and_speakers(name, bundled):
     result = bundled(name)(
-        'Norvik Ltd. (the "Supplier") is in Hull. The Supplier employs Ada Quill. '
-        'Quill married Tom Hale in 1990. They have a son. "I like it here," said Hale.'
+        'Ada Quill married Tom Hale in 1990. They live in Hull. "I paint," said Quill. '
+        "The World Health Organization (WHO) bought a picture."
     )
     entities = {entity.name: entity for entity in result.entities}
-    kinds = {"Norvik Ltd.": "organization", "Hull": "place", "Ada Quill": "person"}
+    kinds = {"World Health Organization": "organization", "Hull": "place", "Ada Quill": "person"}
     assert {name: entities[name].type for name in kinds} == kinds
     assert (
-        "Supplier" in entities["Norvik Ltd."].aliases and "Quill" in entities["Ada Quill"].aliases
+        "WHO" in entities["World Health Organization"].aliases
+        and "Quill" in entities["Ada Quill"].aliases
     )
     assert len(entities["Ada Quill and Tom Hale"].members) == 2
-    assert result.entities[result.quotations[-1].speaker].name == "Tom Hale"
+    assert result.entities[result.quotations[-1].speaker].name == "Ada Quill"
+
+
+def test_a_short_text_has_no_junk_mentions(bundled):
+    result = bundled("accurate")("When he arrived, Tom lit the stove.")
+    assert [[m.text for m in cluster] for cluster in result.clusters] == [["he", "Tom"]]

@@ -89,7 +89,9 @@ def _name(document: Document, thing: Thing, aliases: Counter[str], names: dict[T
         def merit(alias: str) -> tuple[bool, ...]:
             name = split_name(alias, thing.type == "person")
             plain = not name.title or bool(name.group)
-            first = alias == next(iter(aliases)) and thing.type != "person"  # before any term for it
+            first = (
+                alias == next(iter(aliases)) and thing.type != "person"
+            )  # before any term for it
             return len(name.parts) > 1, not alias.isupper(), plain, first
 
         return max(aliases, key=lambda alias: (merit(alias), aliases[alias]))

@@ -205,6 +205,7 @@ def _merge_aliases(
         agree = rarer.forms[0].type == commoner.forms[0].type
         clash = any(commoner.excludes(form) for form in rarer.forms)
         clash |= rarer.forms[0].name.rivals(commoner.forms[0].name)
+        clash |= all(b.forms[0].being and len(b.forms[0].name.parts) > 1 for b in (rarer, commoner))
         if agree and not clash and 2 * len(linked) >= len(rarer.uses):
             _merge(commoner, rarer)
 

@@ -24,6 +24,7 @@ from coref.text.english.phrases import Kind, mention_kind
 
 # What one use of a phrase adds to its claim to be carried forward.
 WORTH = {Kind.NAME: 8.0, Kind.NOUN: 1.0}
+SHORT_WORDS = 200
 NEGLIGIBLE = 0.002  # a probability
 RUNNERS_UP = 3  # stay however unlikely, in case grammar refuses the best antecedent
 
@@ -92,6 +93,9 @@ class _Reader:
         ranked = AntecedentScores(*(column.cpu() for column in ranked))
         for_scheme = self._config.scheme_link_biases[inputs.scheme : inputs.scheme + 1]
         ranked.scores[:, 0] -= self._config.link_bias + sum(for_scheme)
+        if len(self._document.words) < SHORT_WORDS and not inputs.given:
+            junk = ranked.mention_scores < self._config.short_text_cut
+            ranked.scores[:, 1:].masked_fill_(junk[:, None] | junk[ranked.candidates], -torch.inf)
         entities = torch.cat([self._entities, mentions.ranks[old:].cpu()])
         antecedents, entities, strengths = _best_links(ranked, entities, old)
 

@@ -29,6 +29,7 @@ def test_names_join_across_clusters_and_lone_names_appear(parser):
         ("Mr. Hale", "Mrs. Hale"),
         ("Mrs. Hale", "Miss Hale"),
         ("Tom Hale", "George Hale"),
+        ("Tom Hale", "Ada Quill"),
         ("Tom Hale Jr.", "Tom Hale Sr."),
     ],
 )
