@@ -13,11 +13,13 @@ class Corpus(NamedTuple):
     title: str  # on a model's card
     source: str  # its folder among the corpora
     options: tuple[str, ...] = ()
+    derived: bool = False  # the source is another of these corpora, once it is built
 
 
 # By the name of its builder in data_prep.
 CORPORA = {
     "gum": Corpus("OntoGUM train", "gum", ("--singletons",)),
+    "excerpts": Corpus("OntoGUM train", "gum", derived=True),
     "litbank": Corpus("LitBank fold 0 train", "litbank", ("--folds", "{corpora}/litbank-folds")),
     "gap": Corpus("GAP development", "gap"),
     "craft": Corpus("CRAFT train", "craft"),
@@ -38,7 +40,8 @@ class Corpora:
         if not (out / "train.jsonl").exists():
             options = [option.format(corpora=self.sources) for option in corpus.options]
             builder = import_module(f"data_prep.{name}")
-            builder.main([str(self.sources / corpus.source), "--out", str(out), *options])
+            source = self.file(corpus.source) if corpus.derived else self.sources / corpus.source
+            builder.main([str(source), "--out", str(out), *options])
         return out / f"{split}.jsonl"
 
     def read(self, name: str, split: str = "train") -> list[Document]:

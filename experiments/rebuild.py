@@ -36,9 +36,22 @@ EVERYTHING = GOLD | {
     "winogrande": 0.25,
     "craft": 0.3,
 }
-# About 600,000 words, or two hours on one core.
+# For a model that has the constructions, and still lacks the noun phrases.
+MORE_GOLD = {
+    "gum": 2.2,
+    "litbank": 1.0,
+    "gap": 0.45,
+    "constructions": 0.3,
+    "repeated_names": 0.15,
+    "winogrande": 0.15,
+    "craft": 0.15,
+    "doubtful": 0.45,
+    "excerpts": 0.5,
+}
+GENTLY = {"bert_learning_rate": 3.5e-4, "task_learning_rate": 1.5e-4}
+# About 500,000 words, or two hours on one core.
 # Training ends when this many in a row have not raised the dev mean.
-FURTHER, PATIENCE = Stage(480, EVERYTHING | {"doubtful": 0.5}), 2
+FURTHER, PATIENCE = Stage(400, MORE_GOLD, GENTLY), 2
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
 MIXTURE = ("gum", "gum", "litbank", "gap")
 # The bundled weights have room for this rank in the small model, and for 16 in the large ones.
@@ -62,7 +75,12 @@ RECIPES = {
         ("gum",) * 4 + ("litbank",) * 2 + ("gap",),
         (Stage(480, EVERYTHING),),
     ),
-    "fast": Recipe("330 MB", SMALL, MIXTURE),
+    "fast": Recipe(
+        "330 MB",
+        SMALL,
+        MIXTURE,
+        stages=(Stage(1400, EVERYTHING | {"doubtful": 0.5, "excerpts": 0.4, "gum": 1.8}),),
+    ),
 }
 
 
@@ -115,10 +133,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if mean > highest or args.further is None:
             best, highest, idle = run, mean, 0
             used += stage.mixture
-            export(best, out, _card(recipe, used))
+            export(best, out, _card(recipe, used), int8=True)
         elif (idle := idle + 1) == PATIENCE:
             break
-    export(best, out, _card(recipe, used))
+    export(best, out, _card(recipe, used), int8=True)
     _finish(out, corpora)
     return 0
 
@@ -141,7 +159,7 @@ def _first_stages(name: str, recipe: Recipe, corpora: Corpora) -> Path | None:
 def _card(recipe: Recipe, corpora: Iterable[str]) -> dict[str, str]:
     return {
         "download": f"{recipe.download}, on first use",
-        "data": ", ".join(CORPORA[name].title for name in dict.fromkeys(corpora)),
+        "data": ", ".join(dict.fromkeys(CORPORA[name].title for name in corpora)),
         "licence": "CC BY-SA 4.0",
     }
 

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from coref.errors import InputError
-from coref.io.tensors import read_tensors
 from coref.model.encoder.converted import ConvertedFile
 from coref.model.encoder.encoder import Encoder
 from coref.model.network import Network
+from coref.model.weights import read_weights
 from coref.settings.config import Precision
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 
@@ -32,7 +32,7 @@ def assign(targets: Mapping[str, Tensor], stored: Mapping[str, Tensor], path: Pa
 
 def load_network(folder: Path, settings: ModelSettings, encoder: Encoder | None = None) -> Network:
     """The trained network, on the CPU and in evaluation mode. ``encoder`` is already fixed."""
-    stored, _ = read_tensors(folder / WEIGHTS_FILE)
+    stored = read_weights(folder / WEIGHTS_FILE)
     if encoder:
         stored = {name: t for name, t in stored.items() if not name.startswith("encoder.")}
     with torch.random.fork_rng(devices=[]):  # building draws initial weights

@@ -53,28 +53,31 @@ def norm_penalty(parameters: Iterable[Tensor]) -> Tensor:
     return torch.stack([parameter.norm() for parameter in parameters]).sum()
 
 
-def partial_loss(ranked: AntecedentScores, spans: Tensor, numbers: Tensor) -> Tensor:
-    """The loss where only ``spans``, [labelled, 2], have known cluster ``numbers``, [labelled].
+def partial_loss(ranked: AntecedentScores, spans: Tensor, numbers: Tensor, junk: Tensor) -> Tensor:
+    """The loss where only ``spans``, [labelled, 2], have known cluster ``numbers``, [labelled],
+    and the kept spans that ``junk`` marks, [kept], are known to be in no cluster.
 
-    Each is ranked among the labelled alone. A pronoun may rightly reach its name by way of an
+    Each is ranked among the known alone. A pronoun may rightly reach its name by way of an
     unlabelled span, so each pair is also judged on its chance of ending in one cluster.
     """
     ids = ((ranked.spans[:, None] == spans).all(dim=2) * (numbers + 1)).amax(dim=1)
     rows = ids.nonzero()[:, 0]
+    linked_junk = (ranked.scores.logsumexp(dim=1) * junk).sum()
     if len(rows) < 2:
-        return 0 * ranked.scores[:, 0].sum()
+        return linked_junk
     scores, theirs = ranked.scores.index_select(0, rows), ids[ranked.candidates[rows]]
     same = ids[rows, None] == ids[rows]
     first = ~same.tril(-1).any(dim=1, keepdim=True)
     gold = torch.cat([first, theirs == ids[rows, None]], dim=1) & ~scores.isneginf()
-    known = functional.pad(theirs > 0, (1, 0), value=True)
+    known = functional.pad((theirs > 0) | junk[ranked.candidates[rows]], (1, 0), value=True)
     reachable = gold.any(dim=1)  # or the coarse scores kept no right antecedent
     totals = [scores.masked_fill(~m, -torch.inf)[reachable].logsumexp(1) for m in (known, gold)]
 
     together = together_probabilities(ranked, rows).clamp(LEAST_CHANCE, 1 - LEAST_CHANCE)
     pairs = -torch.where(same, together, 1 - together).log().tril(-1)
     earlier = torch.arange(len(rows), device=rows.device).clamp(min=1)
-    return (totals[0] - totals[1]).sum() + (pairs.sum(dim=1) / earlier.sqrt()).sum().float()
+    apart = (pairs.sum(dim=1) / earlier.sqrt()).sum().float()
+    return (totals[0] - totals[1]).sum() + apart + linked_junk
 
 
 def together_probabilities(ranked: AntecedentScores, rows: Tensor) -> Tensor:

@@ -14,6 +14,7 @@ from coref.model.antecedents import AntecedentScores
 from coref.model.encoder.encoder import Encode
 from coref.model.inputs.builder import Inputs
 from coref.model.inputs.segments import Segment
+from coref.model.inputs.traits import OTHER
 from coref.model.network import Network
 from coref.model.spans import best_among
 from coref.settings.config import TrainConfig
@@ -105,7 +106,8 @@ class Objective:
         present = options.any(dim=1)
         ranked, mention_scores = self._forward(inputs, states, options[present])
         chosen = best_among(options[present], mention_scores)
-        loss = partial_loss(ranked, spans[chosen], numbers[present, 0])
+        junk = known_junk(inputs, ranked.spans, spans[chosen])
+        loss = partial_loss(ranked, spans[chosen], numbers[present, 0], junk)
         if not is_gap:
             missed = functional.softplus(-mention_scores.index_select(0, chosen)).sum()
             loss = loss + self._options.mention_loss_coef * missed
@@ -122,3 +124,16 @@ class Objective:
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self._device.type, self._type, enabled=self._type is not None)
+
+
+def known_junk(inputs: Inputs, kept: Tensor, labelled: Tensor) -> Tensor:
+    """Which ``kept`` spans, [kept, 2], need no label to be known for no mention: those that no
+    noun heads, and those that are a labelled span's core. Without traits, none."""
+    if not inputs.traits.shape[1]:
+        return kept.new_zeros(len(kept), dtype=torch.bool)
+    keys = (inputs.document_spans[:, 0] << 32) + inputs.document_spans[:, 1]
+    rows, known = (torch.searchsorted(keys, (s[:, 0] << 32) + s[:, 1]) for s in (kept, labelled))
+    kinds, heads = inputs.traits[:, 0], inputs.heads
+    alike = (kinds[rows, None] == kinds[known]) & (heads[rows, None] == heads[known])
+    inside = (kept[:, :1] >= labelled[:, 0]) & (kept[:, 1:] <= labelled[:, 1])
+    return ((kinds[rows] == OTHER) | (alike & inside).any(dim=1)) & ~torch.isin(rows, known)

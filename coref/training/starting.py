@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from coref.errors import CorefWarning
-from coref.io.tensors import read_tensors
 from coref.model.checkpoint import assign
+from coref.model.weights import read_weights
 from coref.settings.config import ModelConfig
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 
@@ -20,7 +20,7 @@ ADDITIONS = ("encoder.", "spans.link.", "antecedents.pairs.", "tokens.rgat.label
 
 def start_from(folder: Path, weights: Mapping[str, Tensor], config: ModelConfig) -> None:
     """Give a new network's ``weights`` the folder's, so that it computes what that model does."""
-    stored = read_tensors(path := folder / WEIGHTS_FILE)[0]
+    stored = read_weights(path := folder / WEIGHTS_FILE)
     before = ModelSettings.read(folder).config.model
     if before.encoder_training == "lora" and (key := _shrunk(before, config)):
         loss = "so the starting model's adapters are dropped; leave it alone to keep them"

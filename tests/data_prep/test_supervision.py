@@ -10,7 +10,15 @@ import pytest
 from coref.document import Document, Span
 from coref.errors import InputError
 from coref.formats import read_documents
-from data_prep import constructions, craft, doubtful, labelling, repeated_names, winogrande
+from data_prep import (
+    constructions,
+    craft,
+    doubtful,
+    excerpts,
+    labelling,
+    repeated_names,
+    winogrande,
+)
 from data_prep.frames import fill
 from data_prep.questions import Sheet
 
@@ -116,3 +124,16 @@ def test_a_bad_answer_is_refused_with_its_line(sheets, tmp_path, answer):
     (answers := tmp_path / "answers.txt").write_text(f"\n{answer}\n")
     with pytest.raises(InputError, match=r"answers\.txt:2: "):
         labelling.main(["store", sheets, str(answers)])
+
+
+def test_excerpts_hold_every_word_once_with_its_labels_and_speaker():
+    sentences = [[f"Ann{number}", "saw", "her", "."] for number in range(12)]
+    speakers = [f"speaker {word // 12}" for word in range(48)]
+    clusters = [[(0, 1), (46, 47)], *([(n, n + 1), (n + 2, n + 3)] for n in range(4, 44, 4))]
+    whole = Document.from_words("d", sentences, speakers=speakers, clusters=clusters)
+    parts = list(excerpts.excerpts(whole))
+    assert [word for part in parts for word in part.words] == list(whole.words)
+    assert [name for part in parts for name in part.speakers] == speakers
+    found = [cluster for part in parts for cluster in strings(part)]
+    assert sorted(found) == sorted([["Ann0"], ["her"], *strings(whole)[1:]])
+    assert all(part.sentences[-1].end == len(part.words) for part in parts)

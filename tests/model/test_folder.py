@@ -7,6 +7,8 @@ from safetensors.torch import load_file, save_file
 
 import coref
 from coref.cli.main import main
+from coref.io.tensors import write_tensors
+from coref.model.weights import compacted, read_weights
 from coref.settings.model_folder import ModelSettings
 from experiments.export_model import export
 
@@ -128,3 +130,16 @@ def test_an_export_holds_its_card_and_its_local_encoder(tiny_model, tmp_path):
     assert exported.config.model.encoder == "encoder"
     assert exported.card == ModelSettings.read(tiny_model).card != {}
     assert coref.load(tmp_path)("Otto sold his piano.").resolved_text() == "Otto sold Otto's piano."
+
+
+def test_weights_stored_as_bytes_are_within_half_a_step(tmp_path):
+    torch.manual_seed(0)
+    tall = torch.randn(1024, 8) * torch.logspace(-6, 1, 8)
+    weights = {"tall": tall, "wide": tall.T, "zero": torch.zeros(64, 64), "bias": torch.ones(9000)}
+    for name, int8 in (("half", False), ("byte", True)):
+        write_tensors(tmp_path / name, compacted(weights, int8))
+    read = read_weights(tmp_path / "byte")
+    assert read.keys() == weights.keys() and not read["zero"].any() and read["bias"].eq(1).all()
+    for rounded in (read["tall"], read["wide"].T):
+        assert ((rounded - tall).abs() <= tall.abs().amax(dim=0) / 253).all()
+    assert (tmp_path / "byte").stat().st_size < 0.7 * (tmp_path / "half").stat().st_size

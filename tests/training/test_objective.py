@@ -11,7 +11,7 @@ import torch
 
 from coref import InputError
 from coref.cli.main import main
-from coref.document import Document, Source
+from coref.document import Document, Source, Syntax
 from coref.formats import format_document, read_documents
 from coref.model.antecedents import AntecedentScores
 from coref.model.checkpoint import load_network
@@ -20,6 +20,7 @@ from coref.settings.config import TrainConfig
 from coref.settings.model_folder import ModelSettings
 from coref.training import batches
 from coref.training.loss import partial_loss, together_probabilities
+from coref.training.objective import known_junk
 from coref.training.starting import start_from
 from tests import tiny
 
@@ -72,9 +73,25 @@ def test_a_pronoun_may_reach_its_name_through_an_unlabelled_span():
         scores = torch.full((4, 5), -20.0)
         scores[:, 0], scores[2, 1 + middle], scores[3, 1], scores[3, 3] = 0, 20, 10, 20
         ranked = ranking(scores)
-        return partial_loss(ranked, ranked.spans[[0, 1, 3]], torch.tensor([0, 1, 0]))
+        return partial_loss(ranked, ranked.spans[[0, 1, 3]], torch.tensor([0, 1, 0]), junk)
 
+    junk = torch.zeros(4, dtype=torch.bool)
     assert loss(0) < 0.001 and loss(1) > 5
+    junk[2] = True  # then neither its own link nor the pronoun's is right
+    assert loss(0) > 25
+
+
+def test_verbs_marks_and_a_labelled_phrases_core_are_known_for_junk(tiny_model):
+    words = ["The", "baker", "and", "Ann", "left", "a", "cake", "."]
+    tags = ("DT", "NN", "CC", "NNP", "VBD", "DT", "NN", ".")
+    labels = ("det", "nsubj", "cc", "conj", "root", "det", "obj", "punct")
+    syntax = Syntax((1, 4, 3, 1, 4, 6, 4, 4), labels, tags)
+    document = Document.from_words("d", [words], syntax=syntax)
+    network = Network(replace(ModelSettings.read(tiny_model).config.model, pair_features=True))
+    inputs = network.input_builder(document)(list(network.encoder.segmenter(document)))
+    kept = torch.tensor([[0, 2], [0, 4], [1, 2], [3, 5], [5, 7], [7, 8]])
+    junk = kept[known_junk(inputs, kept, kept[:1])].tolist()
+    assert [" ".join(words[start:end]) for start, end in junk] == ["baker", "Ann left", "."]
 
 
 def test_partial_labels_are_learnt_and_scored_by_pairs(tiny_model, tiny_corpus, tmp_path):
