@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -29,8 +30,7 @@ class EntityFinder:
     ) -> None:
         """``vectors`` are each window's, [words, width]."""
         self._folder, self._heads, self.is_able = folder, heads, heads is not None
-        self._document, self._probabilities = result.document, result.probabilities
-        self._guesses, self._threshold = result.own_guesses or (), result.threshold
+        self._result = copy(result)  # which has no finder, so that the two make no cycle
         self._state: Sequence[Tensor] | Findings = vectors  # one attribute, for threads' sake
 
     def found(self) -> Found:
@@ -44,9 +44,9 @@ class EntityFinder:
     @cached_property
     def _unnamed(self) -> set[Span]:
         """Each "they" for which the links have no sure name."""
-        document = self._document
+        document, threshold = self._result.document, self._result.threshold
         words = zip(document.words, document.word_chars, strict=True)
-        named = {guess.mention for guess in self._guesses if guess.probability >= self._threshold}
+        named = {g.mention for g in self._result.own_guesses or () if g.probability >= threshold}
         unnamed = {chars for word, chars in words if word.lower() in _THEY} - named
         return unnamed if document.char_mentions is None else unnamed & {*document.char_mentions}
 
@@ -58,6 +58,6 @@ class EntityFinder:
         findings = Findings(Found(()), [])
         if state:
             vectors = torch.cat(list(state))
-            findings = find(self._document, self._probabilities, vectors, self._heads)
+            findings = find(self._result.document, self._result.probabilities, vectors, self._heads)
         self._state = findings
         return findings

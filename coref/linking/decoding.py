@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from coref.document import Document, Span
@@ -46,14 +46,19 @@ class Decoded:
             [1.0 if evidence is None else probability(evidence, calibration) for evidence in row]
             for row in self.evidence
         ]
-        weights = name_weights(calibration)
+        kept = replace(self, evidence=[], vectors=())  # for as long as the result is
+        offer = cache(partial(kept._guesses, probabilities, name_weights(calibration)))
+        return Resolution(
+            self.document, probabilities, threshold, naming=self.naming, guesses=offer
+        )
+
+    def _guesses(
+        self, probabilities: Sequence[Sequence[float]], weights: Mapping[str, float]
+    ) -> list[Guess]:
         offered = list(self._cluster_guesses(probabilities, speech_only=bool(weights)))
         if weights:
             offered += guesses(self.document, self.candidates, weights)
-        offered.sort(key=lambda guess: guess.mention)
-        return Resolution(
-            self.document, probabilities, threshold, naming=self.naming, guesses=offered
-        )
+        return sorted(offered, key=lambda guess: guess.mention)
 
     def _cluster_guesses(
         self, probabilities: Sequence[Sequence[float]], speech_only: bool

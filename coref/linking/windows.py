@@ -70,6 +70,7 @@ class _Reader:
         self._carried: Mentions | None = None
         self._entities = torch.zeros(0, dtype=torch.long)  # [carried] rank of the first mention
         self._worth = torch.zeros(0)  # [carried]
+        self._next_rank = 0
         self.found = Links()
 
     def next_window(self) -> Inputs | None:
@@ -82,10 +83,11 @@ class _Reader:
             self.found.vectors.append(self._network.word_vectors(tokens, inputs))
         if not len(inputs.spans):
             return
-        mentions, _ = self._network.spans(tokens, inputs)
+        mentions, _ = self._network.spans(tokens, inputs, cut=self._config.mention_cut)
         if not len(mentions.spans):
             return
-        mentions = mentions._replace(ranks=mentions.ranks + len(self.found.mention_scores))
+        mentions = mentions._replace(ranks=mentions.ranks + self._next_rank)
+        self._next_rank = int(mentions.ranks[-1]) + 1
         old = len(self._entities)
         if self._carried is not None:
             mentions = Mentions.join([self._carried, mentions])
@@ -120,7 +122,7 @@ class _Reader:
         worth = torch.zeros_like(worth).index_add(0, latest, worth)
 
         ranks = mentions.ranks.cpu()
-        age = len(self.found.mention_scores) - ranks
+        age = self._next_rank - ranks
         keep = age <= config.carried_spans
         likely = mentions.scores.cpu().sigmoid().clamp(min=0.1)
         claims = (worth * likely / age.sqrt()).masked_fill(keep, 0)

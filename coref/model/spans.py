@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 import torch
@@ -69,11 +70,12 @@ class SpanScorer(nn.Module):
         self.link = nn.Linear(self.width, 4) if config.link_scores else None
 
     def forward(
-        self, tokens: Tensor, inputs: Inputs, required: Tensor | None = None
+        self, tokens: Tensor, inputs: Inputs, required: Tensor | None = None, cut: float = -inf
     ) -> tuple[Mentions, Tensor]:
         """From [tokens, token width], the kept spans and every candidate's score, [spans].
 
         Each row of ``required``, [rows, spans], marks spans of which training needs the best kept.
+        Found spans that score under ``cut`` are dropped, but still count in the others' ranks.
         """
         config, words = self.config, inputs.spans
         bounds = torch.stack(
@@ -95,6 +97,8 @@ class SpanScorer(nn.Module):
             kept = prune(words, scores, min(config.max_top_spans, most))
         if required is not None:
             kept = torch.cat([kept, best_among(required, scores)]).unique()
+        ranks = (~(scores[kept] < cut) | inputs.given).nonzero()[:, 0]
+        kept = kept[ranks]
         parts = [
             tokens.index_select(0, bounds[kept, 0]),
             tokens.index_select(0, bounds[kept, 1] - 1),
@@ -112,7 +116,7 @@ class SpanScorer(nn.Module):
             spans=inputs.document_spans[kept],
             vectors=vectors,
             scores=kept_scores,
-            ranks=torch.arange(len(kept), device=kept.device),
+            ranks=ranks,
             speakers=inputs.speakers[first_words],
             segments=inputs.segments[first_words],
             match_keys=inputs.match_keys[kept],

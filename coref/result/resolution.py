@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -56,7 +56,7 @@ class Resolution:
     """A text and the clusters found in it. Offsets count code points in ``text``."""
 
     # A pickle from 0.1.0 lacks these.
-    own_guesses: tuple[Guess, ...] | None = None  # without those that the finder adds
+    _offer: Callable[[], Iterable[Guess]] | None = None
     found: Found | None = None  # entities that it was given, and that ``annotated`` writes
     finder: Finder | None = None
     _least = 0.0  # the probability of the finder's guesses that ``above`` has kept
@@ -69,15 +69,16 @@ class Resolution:
         *,
         naming: Sequence[int] | None = None,
         names: Sequence[str] | None = None,
-        guesses: Iterable[Guess] | None = None,
+        guesses: Iterable[Guess] | Callable[[], Iterable[Guess]] | None = None,
     ) -> None:
         """Wrap a document whose ``char_clusters`` are the result.
 
         ``probabilities`` has one entry a mention (default: all 1), and ``naming`` and
         ``names`` one a cluster (default: chosen here). ``threshold`` is the least probability
         at which resolved text replaces a mention, unless the caller gives another.
-        ``guesses`` are the names that may replace each mention, its preferred one first. Without
-        them a mention takes its cluster's name, and resolved text is worded as 0.1.0 words it.
+        ``guesses`` are the names that may replace each mention, its preferred one first, or a
+        function that finds them if they are needed. Without them a mention takes its cluster's
+        name, and resolved text is worded as 0.1.0 words it.
         """
         spans = document.char_clusters or ()
         if probabilities is None:
@@ -91,7 +92,10 @@ class Resolution:
         self.threshold = checked_probability(threshold, "threshold")
         self._naming = None if naming is None else tuple(naming)
         self._names = None if names is None else tuple(names)
-        self.own_guesses = None if guesses is None else tuple(guesses)
+        if callable(guesses):
+            self._offer = guesses
+        elif guesses is not None:
+            self.own_guesses = tuple(guesses)
 
     @property
     def id(self) -> str:
@@ -100,6 +104,11 @@ class Resolution:
     @property
     def text(self) -> str:
         return self.document.text
+
+    @cached_property
+    def own_guesses(self) -> tuple[Guess, ...] | None:
+        """Without those that the finder adds."""
+        return tuple(self._offer()) if self._offer else None
 
     @property
     def guesses(self) -> tuple[Guess, ...] | None:
@@ -270,7 +279,7 @@ class Resolution:
         found = (
             {"_own_entities": self.finder.found()} if self.finder and self.finder.is_able else {}
         )
-        return vars(self) | found | {"finder": None, "own_guesses": self.guesses}
+        return vars(self) | found | {"finder": None, "_offer": None, "own_guesses": self.guesses}
 
     def __copy__(self) -> Resolution:
         result = object.__new__(type(self))

@@ -113,3 +113,18 @@ def test_the_link_bias_trades_links_against_the_dummy(watched, parser):
     ]
     none, usual, every = (len(one.links) for one in found)
     assert 0 == none < usual < every == len(found[2].mention_scores) - 1
+
+
+def test_the_mention_cut_drops_weak_spans_and_keeps_the_others_distances(watched, parser):
+    network, ranked = watched
+    _, whole = linked(network, parser, TEXTS[0])
+    cut = sorted(whole.mention_scores.values())[2]
+    _, found = linked(network, parser, TEXTS[0], replace(SMALL, mention_cut=cut))
+    places = [n for n, score in enumerate(whole.mention_scores.values()) if score >= cut]
+    assert len(found.mention_scores) == len(whole.mention_scores) - 2
+    assert ranked[1].ranks.tolist() == places
+
+    nothing = replace(SMALL, mention_cut=100)
+    assert not linked(network, parser, " ".join(TEXTS * 9), nothing)[1].mention_scores
+    _, given = linked(network, parser, TEXTS[0], nothing, char_mentions=(Span(0, 4),))
+    assert len(given.mention_scores) == 1
