@@ -27,6 +27,7 @@ CORPORA = {
     "constructions": Corpus("generated constructions", "prose"),
     "repeated_names": Corpus("pronouns made from repeated names", "prose"),
     "doubtful": Corpus("model-labelled doubtful cases", "prose"),
+    "taught": Corpus("prose model-labelled by accurate", "prose"),
 }
 
 

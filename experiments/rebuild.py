@@ -52,6 +52,8 @@ GENTLY = {"bert_learning_rate": 3.5e-4, "task_learning_rate": 1.5e-4}
 # About 500,000 words, or two hours on one core.
 # Training ends when this many in a row have not raised the dev mean.
 FURTHER, PATIENCE = Stage(400, MORE_GOLD, GENTLY), 2
+# For a student: 1.5 million words, over two thirds of them the teacher's.
+TAUGHT = Stage(2100, MORE_GOLD | {"taught": 3.0})
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
 MIXTURE = ("gum", "gum", "litbank", "gap")
 # The bundled weights have room for this rank in the small model, and for 16 in the large ones.
@@ -101,6 +103,13 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="STAGES",
         help="start from the bundled model, and train up to this many more stages",
     )
+    parser.add_argument(
+        "--taught",
+        type=int,
+        default=0,
+        metavar="STAGES",
+        help="with --further: first train this many stages on prose that accurate labels",
+    )
     return parser
 
 
@@ -110,11 +119,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     recipe, corpora = RECIPES[args.name], Corpora(args.corpora, args.work)
     if args.adapt and not (recipe.top_layers_on or recipe.stages):
         parser.error(f"{args.name} has a frozen encoder; to adapt it, use --further")
+    if args.taught and args.further is None:
+        parser.error("--taught needs --further")
     if args.adapt is False:
         recipe = recipe._replace(top_layers_on=(), stages=())
     out, stages = args.out or BUNDLED / args.name, list(enumerate(recipe.stages, 1))
     if args.further is not None:
-        stages = [(len(stages) + 1 + more, FURTHER) for more in range(args.further)]
+        stages = list(enumerate([TAUGHT] * args.taught + [FURTHER] * args.further, len(stages) + 1))
         # A copy, since better weights replace the bundled ones as soon as a stage has them.
         if not (best := args.work / f"{args.name}-start").exists():
             shutil.copytree(BUNDLED / args.name, best)
@@ -124,18 +135,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         best = first
 
     used = [*recipe.frozen_on, *(name for stage in recipe.stages for name in stage.mixture)]
-    highest, idle = 0.0, 0
+    start, highest, idle = best, 0.0, 0
     for number, stage in stages:
         run = args.work / f"{args.name}-stage-{number}"
         stage = stage._replace(changes=recipe.adapters | dict(stage.changes))
         unscored = args.further is not None and not highest
-        mean = run_stage(stage, number, best, run, corpora, score_start=unscored)
+        mean = run_stage(stage, number, start, run, corpora, score_start=unscored)
+        used += stage.mixture
         if mean > highest or args.further is None:
             best, highest, idle = run, mean, 0
-            used += stage.mixture
             export(best, out, _card(recipe, used), int8=True)
-        elif (idle := idle + 1) == PATIENCE:
+        elif "taught" not in stage.mixture and (idle := idle + 1) == PATIENCE:
             break
+        start = run if "taught" in stage.mixture else best  # a student is judged after its gold
     export(best, out, _card(recipe, used), int8=True)
     _finish(out, corpora)
     return 0

@@ -34,7 +34,8 @@ class Decoded:
     naming: list[int]  # each cluster's naming mention
     evidence: list[list[Evidence | None]]  # for each mention; None for the naming one
     linked: Linked
-    vectors: Sequence[Any] = ()  # as in Links
+    mention_scores: Mapping[Span, float]  # this and the vectors are as in Links
+    vectors: Sequence[Any]
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -46,7 +47,7 @@ class Decoded:
             [1.0 if evidence is None else probability(evidence, calibration) for evidence in row]
             for row in self.evidence
         ]
-        kept = replace(self, evidence=[], vectors=())  # for as long as the result is
+        kept = replace(self, evidence=[], mention_scores={}, vectors=())  # with the result
         offer = cache(partial(kept._guesses, probabilities, name_weights(calibration)))
         return Resolution(
             self.document, probabilities, threshold, naming=self.naming, guesses=offer
@@ -128,7 +129,7 @@ def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
     choices = {span: _admitted(span, row, trees) for span, row in found.choices.items()}
     linked = Linked(document, phrases, choices, named_by, traits, apart)
     document = replace(document, char_clusters=tuple(clusters))
-    return Decoded(document, naming, evidence, linked, found.vectors)
+    return Decoded(document, naming, evidence, linked, found.mention_scores, found.vectors)
 
 
 def _in_play(links: Iterable[Link], found: Links) -> list[Span]:

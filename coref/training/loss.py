@@ -19,12 +19,17 @@ def ignore_negligible_gradients(scores: Tensor) -> None:
     scores.register_hook(lambda gradient: gradient * (gradient.abs() > NEGLIGIBLE_GRADIENT))
 
 
+def span_keys(spans: Tensor) -> Tensor:
+    """A number for each of [spans, 2], which sorts as the spans do."""
+    return (spans[:, 0] << 32) + spans[:, 1]
+
+
 def cluster_ids(spans: Tensor, clusters: Clusters) -> Tensor:
     """The gold cluster of each of ``spans``, [spans, 2], counted from 1; 0 if it is in none."""
     rows = [(*span, number) for number, cluster in enumerate(clusters, 1) for span in cluster]
     gold = spans.new_tensor([(-1, 0, 0), *rows])  # the first row keeps the table from being empty
-    keys, order = ((gold[:, 0] << 32) + gold[:, 1]).sort(stable=True)
-    wanted = (spans[:, 0] << 32) + spans[:, 1]
+    keys, order = span_keys(gold).sort(stable=True)
+    wanted = span_keys(spans)
     found = torch.searchsorted(keys, wanted).clamp(max=len(keys) - 1)
     return torch.where(keys[found] == wanted, gold[order[found], 2], 0)
 

@@ -18,6 +18,7 @@ from coref.model.inputs.traits import OTHER
 from coref.model.network import Network
 from coref.model.spans import best_among
 from coref.settings.config import TrainConfig
+from coref.training import teaching
 from coref.training.arithmetic import mixed_type
 from coref.training.batches import Reading
 from coref.training.loss import (
@@ -26,6 +27,7 @@ from coref.training.loss import (
     mention_loss,
     norm_penalty,
     partial_loss,
+    span_keys,
 )
 
 GAP_SCHEME = "gap"
@@ -86,6 +88,10 @@ class Objective:
         if document.partial and not inputs.given:
             return options.partial_loss_coef * self._partial_loss(document, inputs, states)
         ranked, mention_scores = self._forward(inputs, states)
+        if teaching.KEY in document.extra and not inputs.given:
+            lesson = teaching.Lesson.of(document, self._device)
+            detection = lesson.mention_loss(mention_scores, inputs.document_spans)
+            return lesson.link_loss(ranked) + options.mention_loss_coef * detection
         loss = marginal_loss(ranked, clusters)
         if options.mention_loss_coef and not inputs.given:
             detection = mention_loss(mention_scores, inputs.document_spans, clusters)
@@ -131,8 +137,8 @@ def known_junk(inputs: Inputs, kept: Tensor, labelled: Tensor) -> Tensor:
     noun heads, and those that are a labelled span's core. Without traits, none."""
     if not inputs.traits.shape[1]:
         return kept.new_zeros(len(kept), dtype=torch.bool)
-    keys = (inputs.document_spans[:, 0] << 32) + inputs.document_spans[:, 1]
-    rows, known = (torch.searchsorted(keys, (s[:, 0] << 32) + s[:, 1]) for s in (kept, labelled))
+    keys = span_keys(inputs.document_spans)
+    rows, known = (torch.searchsorted(keys, span_keys(spans)) for spans in (kept, labelled))
     kinds, heads = inputs.traits[:, 0], inputs.heads
     alike = (kinds[rows, None] == kinds[known]) & (heads[rows, None] == heads[known])
     inside = (kept[:, :1] >= labelled[:, 0]) & (kept[:, 1:] <= labelled[:, 1])

@@ -1,0 +1,77 @@
+"""Have a model label plain text for a student, keeping its doubts as well as its clusters.
+
+Run it again to go on where it stopped, or with more --words to add to what it has labelled.
+"""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+import coref
+from coref.batch.digests import model_digest
+from coref.document import Document
+from coref.formats import format_document
+from coref.io.exits import guarded
+from coref.io.writing import open_output, write_text
+from coref.settings.locating import DEFAULT_MODEL
+from coref.training.corpus import content_hash
+from coref.training.teaching import KEY, teacher_record
+from data_prep.prose import read_prose
+
+SHARD_WORDS = 20_000  # which is all that a stopped run loses
+
+
+def shards(prose: Path, words: int) -> Iterator[list[Document]]:
+    """Documents from each file in turn, until they hold this many words."""
+    files = sorted(prose.glob("*.jsonl")) if prose.is_dir() else [prose]
+    streams = {read_prose(file): 0.0 for file in files}  # how much of each has been read
+    sizes = dict(zip(streams, (file.stat().st_size for file in files), strict=True))
+    shard, held = [], 0
+    while streams and words > 0:
+        behind = min(streams, key=streams.__getitem__)
+        if (document := next(behind, None)) is None:
+            del streams[behind]
+            continue
+        shard.append(document)
+        streams[behind] += len(document.text) / sizes[behind]
+        length = len(document.text.split())
+        held, words = held + length, words - length
+        if held >= SHARD_WORDS:
+            yield shard
+            shard, held = [], 0
+    if shard:
+        yield shard
+
+
+def taught(teacher: coref.Resolver, documents: Iterable[Document]) -> Iterator[Document]:
+    for decoded in teacher.decoded(documents):
+        record = teacher_record(decoded.mention_scores, decoded.linked.choices)
+        yield replace(decoded.document, scheme="ontonotes", extra={KEY: record})
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m data_prep.taught", description=__doc__)
+    parser.add_argument("prose", type=Path, metavar="PROSE", help="a jsonl file, or their folder")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
+    parser.add_argument("--teacher", default=DEFAULT_MODEL, metavar="NAME|DIR")
+    parser.add_argument("--words", type=int, default=3_000_000, help="default: %(default)s")
+    args = parser.parse_args(argv)
+    teacher = coref.load(args.teacher)
+    folder = args.out / model_digest({"model": args.teacher})[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    with open_output(args.out / "train.jsonl") as whole:
+        for shard in tqdm(shards(args.prose, args.words), unit=" shards", disable=None):
+            if not (path := folder / f"{content_hash(shard)[:16]}.jsonl").exists():
+                lines = (format_document(document, "jsonl") for document in taught(teacher, shard))
+                write_text(path, "".join(lines))
+            with path.open(encoding="utf-8") as part:
+                shutil.copyfileobj(part, whole)
+
+
+if __name__ == "__main__":
+    sys.exit(guarded(main))
