@@ -10,8 +10,9 @@ demo: .venv/.ready
 	@echo
 	$(BIN)/coref resolve examples/lighthouse.txt --to resolved
 
+# One thread a process, and at most four processes, since each may load a large model.
 test: .venv/.ready
-	$(BIN)/python -m pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.ready
 	$(BIN)/ruff check .

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from coref.document import Document, Span
+from coref.document import Document, Span, Turn
 from coref.errors import InputError
 from coref.formats import read_documents
 from coref.io.exits import guarded
@@ -40,7 +40,7 @@ def excerpt(document: Document, words: Span) -> Document:
             for first, last in document.sentences
             if words.start <= first < words.end
         ),
-        tuple(turn._make((*moved(turn[:2]), turn.speaker)) for turn in turns),
+        tuple(Turn(*moved(turn[:2]), turn.speaker) for turn in turns),
         document.genre,
         document.scheme,
         char_clusters=tuple(filter(None, clusters)),

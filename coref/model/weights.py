@@ -14,7 +14,7 @@ FEWEST_ROUNDED = 4096
 
 def compacted(weights: Mapping[str, Tensor], int8: bool) -> dict[str, Tensor]:
     """In float16, or with ``int8`` at half that size."""
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, weight in weights.items():
         if int8 and weight.ndim == 2 and weight.numel() >= FEWEST_ROUNDED:
             longer = int(weight.shape[1] >= weight.shape[0])
