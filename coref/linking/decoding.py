@@ -1,15 +1,15 @@
 """From the network's links to a document's clusters, with the evidence for each mention."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 from coref.document import Document, Span
 from coref.linking.clustering import Choices, Forest, Identity, Link, Links, components, support
 from coref.linking.confidence import gather_evidence, probability
-from coref.linking.grammar import disjoint_pairs, family_of, traits_of
+from coref.linking.grammar import disjoint_pairs, family_of, one_for_each_head, traits_of
 from coref.linking.guessing import THIRD_PERSON, Candidate, Linked, candidates, guesses
 from coref.linking.recurring_names import name_links
 from coref.linking.speakers import speaker_links
@@ -48,7 +48,7 @@ class Decoded:
             for row in self.evidence
         ]
         kept = replace(self, evidence=[], mention_scores={}, vectors=())  # with the result
-        offer = cache(partial(kept._guesses, probabilities, name_weights(calibration)))
+        offer = _Once(partial(kept._guesses, probabilities, name_weights(calibration)))
         return Resolution(
             self.document, probabilities, threshold, naming=self.naming, guesses=offer
         )
@@ -81,6 +81,18 @@ class Decoded:
                     yield Guess(chars, cluster[naming], chance)
 
 
+@dataclass
+class _Once:
+    """Lets go of all that the guesses are made from, once they are made."""
+
+    state: Callable[[], list[Guess]] | list[Guess]
+
+    def __call__(self) -> list[Guess]:
+        if callable(state := self.state):
+            state = self.state = state()
+        return state
+
+
 def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
     links = list(found.links)
     identities: dict[Span, Identity] = {}
@@ -109,12 +121,19 @@ def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
         cut = config.singleton_cut
         lone += [span for span, score in found.mention_scores.items() if score > cut]
 
-    clusters, naming, evidence = [], [], []
+    readings = [(cluster, cluster) for cluster in components(trees.neighbours, lone)]
+    if config.grammar_rules and not given:
+        scores = found.mention_scores
+        readings = sorted((one_for_each_head(document, c, scores), c) for c, _ in readings)
+
+    alone, clusters, naming, evidence = set(lone), [], [], []
     named_by: dict[Span, Span] = {}
-    for cluster in components(trees.neighbours, lone):
+    for kept, cluster in readings:
+        if len(kept) < 2 and kept[0] not in alone:
+            continue
         members = sorted(
             (chars, words)
-            for words in cluster
+            for words in kept
             for chars in given[words] or [document.char_span(words)]
         )
         clusters.append(tuple(chars for chars, _ in members))

@@ -10,6 +10,7 @@ from itertools import product
 
 from coref.document import Document, Span
 from coref.linking.clustering import Link, Traits
+from coref.scoring.heads import head_word
 from coref.text.english.forms import Form, form_of
 from coref.text.english.lexicon import PRONOUNS, word_set
 from coref.text.english.phrases import Kind, Phrase
@@ -78,6 +79,17 @@ def disjoint_pairs(document: Document, phrases: Mapping[Span, Phrase]) -> dict[S
         apart[one].append(other)
         apart[other].append(one)
     return dict(apart)
+
+
+def one_for_each_head(
+    document: Document, cluster: Sequence[Span], scores: Mapping[Span, float]
+) -> list[Span]:
+    """Without the second readings of a mention, such as "Ada" within "Ada Quill"."""
+    best: dict[Span, Span] = {}
+    for span in sorted(cluster, key=lambda span: -scores.get(span, 0.0)):
+        chars = document.char_span(span)
+        best.setdefault(head_word(document, chars) or chars, span)
+    return sorted(best.values())
 
 
 def family_of(document: Document, phrase: Phrase) -> str | None:

@@ -237,7 +237,10 @@ class Resolution:
         if min_probability is not None:
             checked_probability(min_probability, "min_probability")
         speakers = self._entities() if quoted_speakers else None
-        options = Options(self.threshold, min_probability, noun_phrases, full_names, speakers)
+        entities = self.entities if full_names and self.has_entities else ()
+        options = Options(
+            self.threshold, min_probability, noun_phrases, full_names, speakers, entities
+        )
         return rewrite(self._parsed, self.clusters, self.guesses, options, protect)
 
     def chunks(self, words: int = 200, *, min_probability: float | None = None) -> list[Chunk]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from coref.document import Document, Span
+from coref.result.entity import Entity
 from coref.result.resolution import Cluster
 from coref.text.english.forms import as_name, can_name
 from coref.text.english.naming import pronoun_families
@@ -16,8 +17,11 @@ from coref.text.english.words import one_line
 class Entities:
     """What a document's clusters say of the mention at a span. ``cut`` applies ``as_name``."""
 
-    def __init__(self, document: Document, clusters: Sequence[Cluster], cut: bool) -> None:
+    def __init__(
+        self, document: Document, clusters: Sequence[Cluster], cut: bool, found: Iterable[Entity]
+    ) -> None:
         self._document, self._cut = document, cut
+        self._aliases = {span: entity.aliases for entity in found for span in entity.mentions}
         self._spans = [[Span(m.start, m.end) for m in cluster] for cluster in clusters]
         self._families = [pronoun_families(document, spans) for spans in self._spans]
         self._places = {
@@ -56,6 +60,10 @@ class Entities:
         person = self.is_person(span)
         phrase = analyse(self._document, span, person)
         return as_name(self._document, phrase, person) if phrase and self._cut else phrase
+
+    def aliases(self, span: Span) -> tuple[str, ...]:
+        """The names of the mention's entity, which other clusters may hold."""
+        return self._aliases.get(span, ())
 
     def proper_names(self, span: Span) -> Counter[str]:
         """How often the cluster uses each of its proper names."""

@@ -146,6 +146,8 @@ class Names:
                 self._forms[key] = self.shortening.fullest(text, uses)
             else:
                 self._forms[key] = self.shortening.shortest(text, uses, person)
+        if self.full:
+            return self.shortening.completed(self._forms[key], self.entities.aliases(span))
         return self._forms[key]
 
     def _placeholder(self, phrase: Phrase) -> str | None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from coref.document import Document, Span
 from coref.result.edits import Edit, Guess, Left, Reason, Rewrite
-from coref.result.entity import Found
+from coref.result.entity import Entity, Found
 from coref.result.resolution import Cluster
 from coref.rewriting.choices import Choice, from_clusters, from_guesses, from_quotations
 from coref.rewriting.descriptions import as_owner
@@ -40,6 +40,7 @@ class Options:
     noun_phrases: bool
     full_names: bool
     speakers: Found | None = None  # if "I" in a quotation is to be replaced
+    entities: Sequence[Entity] = ()  # which may know a fuller name than a mention's cluster
 
     @property
     def least(self) -> float:
@@ -83,7 +84,7 @@ class _Rewriter:
         protected: bytearray,
     ) -> None:
         self.document, self.options, self.guessed = document, options, guesses is not None
-        self.entities = Entities(document, clusters, cut=self.guessed)
+        self.entities = Entities(document, clusters, self.guessed, options.entities)
         self.pronouns = Pronouns(document, Wording(document), Verbs(document))
         if guesses is None:
             self.choices = from_clusters(document, clusters)

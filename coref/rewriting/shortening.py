@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -35,6 +36,12 @@ class Shortening:
         if len(form.parts) > 1 or not fuller:
             return name
         return max(fuller, key=lambda use: (not use.isupper(), uses[use], -len(use)))
+
+    def completed(self, name: str, aliases: Sequence[str]) -> str:
+        """The fullest of an entity's ``aliases``, unless the name could be short for another."""
+        fuller = self.fullest(name, Counter(aliases))
+        whole = Form(form_of(fuller).parts, form_of(name).title or form_of(fuller).title)
+        return name if fuller == name or self._is_shared(name, whole) else fuller
 
     def shortest(self, name: str, uses: Counter[str], person: bool) -> str:
         """The shortest of an entity's ``uses`` that is a form of this name and of no other."""

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 
 import pytest
 import spacy
@@ -13,10 +14,11 @@ import coref
 from coref import Entity, InputError, Quotation, Resolution
 from coref.batch.rendering import Rendering
 from coref.cli.main import main
-from coref.document import Span
+from coref.document import Document, Span
 from coref.entities import finder
 from coref.entities.heads import Heads, write_heads
 from coref.io.tensors import read_tensors, write_tensors
+from coref.result.edits import Guess
 from tests.marked import marked
 
 TEXT = 'Noor met Felix. "We are <late>," he said. They left.'
@@ -96,6 +98,22 @@ def test_i_in_a_quotation_is_its_speaker_on_request(parser, chance, said):
     result = marked(text, parser).with_entities([felix], [Quotation(0, 21, 0, chance)])
     assert result.resolved_text() == text
     assert result.resolved_text(quoted_speakers=True) == f'"{said} hat," said Felix.'
+
+
+@pytest.mark.parametrize(
+    ("between", "pasted"), [("It rained.", "Ada Quill"), ("Tom Quill left.", "Quill")]
+)
+def test_a_full_name_may_come_from_the_entity(parser, between, pasted):
+    text = f"Ada Quill came. {between} Quill sat down. She yawned."
+    quill, she = (Span(text.index(s), text.index(s) + n) for s, n in (("Quill sat", 5), ("She", 3)))
+    [document] = parser.parse([Document("note", text)])
+    document = replace(document, char_clusters=((quill, she),))
+    linked = Resolution(document, [[1.0, 0.9]], 0.5, guesses=[Guess(she, quill, 0.9)])
+    ada = Entity("Ada Quill", "person", ("Ada Quill", "Quill"), (Span(0, 9), quill, she))
+    result = linked.with_entities([ada])
+    assert result.resolved_text(full_names=True) == text.replace("She", pasted)
+    short = text.replace("She", "Quill")
+    assert result.resolved_text() == linked.resolved_text(full_names=True) == short
 
 
 def test_a_model_without_heads_says_so(resolver, tiny_model, capsys):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from coref.batch.rendering import Rendering
 from coref.document import Document
 from coref.formats import format_document
 from coref.scoring import ScoreOptions, score_documents
@@ -67,6 +68,15 @@ def test_new_files_pass_the_validator(parser, save):
     path = save("".join(format_document(document, "conllu") for document in named))
     options = ["--lang", "en", "--level", "2", "--coref"]
     assert "PASSED" in run("COREF_UD_TOOLS", "validate.py", *options, path)
+
+
+def test_types_and_split_antecedents_pass_the_validator(bundled, save):
+    text = "Ada Quill met Tom Hale in Hull. They left. Noor and Felix saw them, and they waved."
+    result = bundled("fast")(text)
+    written = Rendering("conllu", add_entities=True).part(result.document, result)
+    assert "SplitAnte" in written and "-place-" in written
+    options = ["--lang", "en", "--level", "2", "--coref"]
+    assert "PASSED" in run("COREF_UD_TOOLS", "validate.py", *options, save(written))
 
 
 @pytest.mark.parametrize("newdoc", ["# newdoc id = d\n", "# newdoc\n"])

@@ -50,6 +50,14 @@ def test_what_grammar_allows_stays(parser, markup):
     assert len(scored(markup, parser).clusters) == 1
 
 
+def test_a_cluster_holds_one_reading_of_a_phrase(parser):
+    markup = "[[Ada|1] Quill|2 1] paints."
+    assert len(scored(markup, parser, grammar_rules=False).clusters) == 1
+    assert scored(markup, parser).clusters == ()
+    [[_, pronoun]] = clusters(scored(f"{markup} [She|3 2] is late.", parser))
+    assert pronoun == "She"
+
+
 def test_a_chain_that_flips_breaks_at_its_weakest_link(parser):
     markup = "[Kim|1] left. [He|2 1] ran. [The cook|3 2=.6] sat. [She|4 3] ate."
     assert clusters(scored(markup, parser)) == [["Kim", "He"], ["The cook", "She"]]
