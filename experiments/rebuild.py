@@ -9,7 +9,7 @@ Run it again to go on where it stopped.
 import argparse
 import json
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +27,7 @@ from experiments.decoding import tune_decoding
 from experiments.entities.__main__ import train as train_heads
 from experiments.entities.encoded import Encoded
 from experiments.export_model import export
-from experiments.stages import CONFIGS, Stage, changes_in, run_stage
+from experiments.stages import CONFIGS, Stage, changes_in, run_stage, score_to_beat
 
 GOLD = {"gum": 1.5, "litbank": 0.9, "gap": 0.7}
 EVERYTHING = GOLD | {
@@ -52,7 +52,7 @@ GENTLY = {"bert_learning_rate": 3.5e-4, "task_learning_rate": 1.5e-4}
 # About 500,000 words, or two hours on one core.
 # Training ends when this many in a row have not raised the dev mean.
 FURTHER, PATIENCE = Stage(400, MORE_GOLD, GENTLY), 2
-# For a student: 1.5 million words, over two thirds of them the teacher's.
+# For a student: at least 1.5 million words, over two thirds of them the teacher's.
 TAUGHT = Stage(2100, MORE_GOLD | {"taught": 3.0})
 # OntoGUM is read twice an epoch: it has the default scheme, and GAP's rows are soon memorised.
 MIXTURE = ("gum", "gum", "litbank", "gap")
@@ -77,12 +77,7 @@ RECIPES = {
         ("gum",) * 4 + ("litbank",) * 2 + ("gap",),
         (Stage(480, EVERYTHING),),
     ),
-    "fast": Recipe(
-        "330 MB",
-        SMALL,
-        MIXTURE,
-        stages=(Stage(1400, EVERYTHING | {"doubtful": 0.5, "excerpts": 0.4, "gum": 1.8}),),
-    ),
+    "fast": Recipe("330 MB", SMALL, MIXTURE),
 }
 
 
@@ -123,34 +118,50 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error("--taught needs --further")
     if args.adapt is False:
         recipe = recipe._replace(top_layers_on=(), stages=())
-    out, stages = args.out or BUNDLED / args.name, list(enumerate(recipe.stages, 1))
+    out = args.out or BUNDLED / args.name
     if args.further is not None:
-        stages = list(enumerate([TAUGHT] * args.taught + [FURTHER] * args.further, len(stages) + 1))
-        # A copy, since better weights replace the bundled ones as soon as a stage has them.
-        if not (best := args.work / f"{args.name}-start").exists():
-            shutil.copytree(BUNDLED / args.name, best)
-    elif (first := _first_stages(args.name, recipe, corpora)) is None:
+        stages = [TAUGHT] * args.taught + [FURTHER] * args.further
+        if not _train_further(args.name, stages, corpora, out):
+            print(f"No stage bettered {args.name}, so nothing was written.")
+            return 0
+    elif (run := _first_stages(args.name, recipe, corpora)) is None:
         return 1
     else:
-        best = first
-
-    used = [*recipe.frozen_on, *(name for stage in recipe.stages for name in stage.mixture)]
-    start, highest, idle = best, 0.0, 0
-    for number, stage in stages:
-        run = args.work / f"{args.name}-stage-{number}"
-        stage = stage._replace(changes=recipe.adapters | dict(stage.changes))
-        unscored = args.further is not None and not highest
-        mean = run_stage(stage, number, start, run, corpora, score_start=unscored)
-        used += stage.mixture
-        if mean > highest or args.further is None:
-            best, highest, idle = run, mean, 0
-            export(best, out, _card(recipe, used), int8=True)
-        elif "taught" not in stage.mixture and (idle := idle + 1) == PATIENCE:
-            break
-        start = run if "taught" in stage.mixture else best  # a student is judged after its gold
-    export(best, out, _card(recipe, used), int8=True)
+        for number, stage in enumerate(recipe.stages, 1):
+            run, _ = _adapt(args.name, number, stage, run, corpora)
+        export(run, out, _card(recipe), int8=True)
     _finish(out, corpora)
     return 0
+
+
+def _adapt(
+    name: str, number: int, stage: Stage, start: Path, corpora: Corpora
+) -> tuple[Path, float]:
+    run = corpora.work / f"{name}-stage-{number}"
+    stage = stage._replace(changes=RECIPES[name].adapters | dict(stage.changes))
+    return run, run_stage(stage, number, start, run, corpora)
+
+
+def _train_further(name: str, stages: Sequence[Stage], corpora: Corpora, out: Path) -> bool:
+    """Export each stage that betters the best so far, and say whether any did."""
+    best, done = RECIPES[name], len(RECIPES[name].stages)
+    # A copy, since better weights replace the bundled ones as soon as a stage has them.
+    if not (first := corpora.work / f"{name}-after-{done}-stages").exists():
+        shutil.copytree(BUNDLED / name, first)
+    highest, idle = score_to_beat(FURTHER, first, corpora), 0
+    start = best_run = first
+    recipe = best
+    for number, stage in enumerate(stages, done + 1):
+        start, mean = _adapt(name, number, stage, start, corpora)
+        recipe = recipe._replace(stages=(*recipe.stages, stage))
+        if mean > highest:
+            best, best_run, highest, idle = recipe, start, mean, 0
+            export(start, out, _card(recipe), int8=True)
+        elif "taught" not in stage.mixture:  # a student is judged after its gold
+            recipe, start = best, best_run
+            if (idle := idle + 1) == PATIENCE:
+                break
+    return best_run != first
 
 
 def _first_stages(name: str, recipe: Recipe, corpora: Corpora) -> Path | None:
@@ -168,7 +179,8 @@ def _first_stages(name: str, recipe: Recipe, corpora: Corpora) -> Path | None:
     return train(start, recipe.top_layers_on, corpora.work / f"{name}-adapted")
 
 
-def _card(recipe: Recipe, corpora: Iterable[str]) -> dict[str, str]:
+def _card(recipe: Recipe) -> dict[str, str]:
+    corpora = [*recipe.frozen_on, *(name for stage in recipe.stages for name in stage.mixture)]
     return {
         "download": f"{recipe.download}, on first use",
         "data": ", ".join(dict.fromkeys(CORPORA[name].title for name in corpora)),

@@ -6,10 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
+
+from coref.document import Document
 from coref.gap.rows import SCHEME, text_digest
+from coref.io.writing import write_text
+from coref.model.checkpoint import load_network
 from coref.settings.model_folder import ModelSettings
 from coref.training.loop import train
 from coref.training.processes import join_processes
+from coref.training.validation import validate
 from experiments.corpora import Corpora
 
 CONFIGS = Path(__file__).parent / "configs"
@@ -27,13 +33,26 @@ def changes_in(name: str) -> dict[str, Any]:
     return tomllib.loads((CONFIGS / f"{name}.toml").read_text("utf-8"))
 
 
-def run_stage(
-    stage: Stage, seed: int, start: Path, run: Path, corpora: Corpora, *, score_start: bool
-) -> float:
+def _dev(stage: Stage, corpora: Corpora) -> list[Document]:
+    return [d for name in JUDGES if name in stage.mixture for d in corpora.read(name, "dev")]
+
+
+def score_to_beat(stage: Stage, model: Path, corpora: Corpora) -> float:
+    """A model's mean on a stage's dev sets, under its own settings. Its folder keeps the figure."""
+    if not (kept := model / "mean.txt").exists():
+        settings = ModelSettings.read(model)
+        config = settings.config.updated({"gap_all_spans": True}, model)
+        with join_processes(None) as processes, torch.no_grad():
+            network = load_network(model, settings).to(processes.device)
+            scored = validate(network, _dev(stage, corpora), config, network.encoder, processes)
+        write_text(kept, repr(scored.mean))
+    return float(kept.read_text("utf-8"))
+
+
+def run_stage(stage: Stage, seed: int, start: Path, run: Path, corpora: Corpora) -> float:
     """Train into ``run``, going on where it stopped, and return the best mean dev score."""
     documents = [document for name in stage.mixture for document in corpora.read(name)]
-    dev = [d for name in JUDGES if name in stage.mixture for d in corpora.read(name, "dev")]
-    settings = ModelSettings.read(start)
+    dev, settings = _dev(stage, corpora), ModelSettings.read(start)
     schemes = [*settings.config.model.schemes, *(d.scheme for d in documents if d.scheme)]
     length = {"max_steps": stage.steps, "eval_frequency": stage.steps, "seed": seed}
     mixture = {"corpus_weights": [*stage.mixture.values()], "schemes": [*dict.fromkeys(schemes)]}
@@ -43,6 +62,6 @@ def run_stage(
     rows = {text_digest(d.text) for d in documents if d.scheme == SCHEME}
     settings = replace(settings, config=config, gap_rows=settings.gap_rows | rows)
     with join_processes(None) as processes:
-        options = {"resume": True, "score_start": score_start}
+        options = {"resume": True, "score_start": False}
         progress = train(settings, documents, dev, run, processes, start_from=start, **options)
     return progress.best["mean"]

@@ -26,7 +26,15 @@ def further(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
     return lambda stages: rebuild.main(["fast", "--further", str(stages), *places])
 
 
-def test_stages_end_when_dev_stops_rising_and_leave_a_model(further, tmp_path):
+def test_a_model_that_no_stage_betters_is_left_alone(further, tmp_path):
+    files = {path: path.read_bytes() for path in (tmp_path / "bundled/fast").glob("*.*")}
+    assert further(9) == 0
+    assert len(list(tmp_path.glob("fast-stage-*"))) == rebuild.PATIENCE
+    assert files and all(path.read_bytes() == content for path, content in files.items())
+
+
+def test_stages_end_when_dev_stops_rising_and_leave_a_model(further, tmp_path, monkeypatch):
+    monkeypatch.setattr(rebuild, "score_to_beat", lambda *arguments: 50.0)
     assert further(9) == 0
     runs = sorted(tmp_path.glob("fast-stage-*"))
     assert len(runs) == 1 + rebuild.PATIENCE  # the stories were learnt before the first
