@@ -13,14 +13,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 import coref
-from coref.batch.digests import model_digest
 from coref.document import Document
 from coref.formats import format_document
 from coref.io.exits import guarded
+from coref.io.tensors import tensors_digest
 from coref.io.writing import open_output, write_text
-from coref.settings.locating import DEFAULT_MODEL
-from coref.training.corpus import content_hash
-from coref.training.teaching import KEY, teacher_record
+from coref.settings.locating import DEFAULT_MODEL, model_folder
+from coref.settings.model_folder import WEIGHTS_FILE
+from coref.training.corpus import TEACHER_KEY, content_hash
+from coref.training.teaching import teacher_record
 from data_prep.prose import read_prose
 
 SHARD_WORDS = 20_000  # which is all that a stopped run loses
@@ -51,7 +52,7 @@ def shards(prose: Path, words: int) -> Iterator[list[Document]]:
 def taught(teacher: coref.Resolver, documents: Iterable[Document]) -> Iterator[Document]:
     for decoded in teacher.decoded(documents):
         record = teacher_record(decoded.mention_scores, decoded.linked.choices)
-        yield replace(decoded.document, scheme="ontonotes", extra={KEY: record})
+        yield replace(decoded.document, scheme="ontonotes", extra={TEACHER_KEY: record})
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -62,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--words", type=int, default=3_000_000, help="default: %(default)s")
     args = parser.parse_args(argv)
     teacher = coref.load(args.teacher)
-    folder = args.out / model_digest({"model": args.teacher})[:16]
+    folder = args.out / tensors_digest(model_folder(args.teacher) / WEIGHTS_FILE)[:16]
     folder.mkdir(parents=True, exist_ok=True)
     with open_output(args.out / "train.jsonl") as whole:
         for shard in tqdm(shards(args.prose, args.words), unit=" shards", disable=None):

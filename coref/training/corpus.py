@@ -13,7 +13,8 @@ from coref.errors import CorefWarning, InputError
 from coref.settings.config import ModelConfig
 from coref.text.english.words import sentence_of
 from coref.text.parse import Parser
-from coref.training.teaching import KEY
+
+TEACHER_KEY = "rgat_coref_teacher"
 
 
 def require_labels(documents: Iterable[Document], paths: Iterable[object] = ()) -> list[Document]:
@@ -82,5 +83,6 @@ def content_hash(documents: Iterable[Document]) -> str:
     for d in documents:
         parts = (d.text, d.word_chars, d.sentences, d.turns, d.genre, d.scheme, d.syntax)
         digest.update(ascii((*parts, d.char_clusters, d.char_mentions)).encode())
-        digest.update(b"partial" * d.partial + ascii(d.extra.get(KEY)).encode() * (KEY in d.extra))
+        taught = ascii(d.extra[TEACHER_KEY]) if TEACHER_KEY in d.extra else ""
+        digest.update(b"partial" * d.partial + taught.encode())
     return digest.hexdigest()

@@ -18,9 +18,10 @@ from coref.model.inputs.traits import OTHER
 from coref.model.network import Network
 from coref.model.spans import best_among
 from coref.settings.config import TrainConfig
-from coref.training import teaching
+from coref.text.english.words import relation, tag
 from coref.training.arithmetic import mixed_type
 from coref.training.batches import Reading
+from coref.training.corpus import TEACHER_KEY
 from coref.training.loss import (
     ignore_negligible_gradients,
     marginal_loss,
@@ -29,6 +30,7 @@ from coref.training.loss import (
     partial_loss,
     span_keys,
 )
+from coref.training.teaching import Lesson
 
 GAP_SCHEME = "gap"
 
@@ -88,8 +90,8 @@ class Objective:
         if document.partial and not inputs.given:
             return options.partial_loss_coef * self._partial_loss(document, inputs, states)
         ranked, mention_scores = self._forward(inputs, states)
-        if teaching.KEY in document.extra and not inputs.given:
-            lesson = teaching.Lesson.of(document, self._device)
+        if TEACHER_KEY in document.extra and not inputs.given:
+            lesson = Lesson.of(document, self._device)
             detection = lesson.mention_loss(mention_scores, inputs.document_spans)
             return lesson.link_loss(ranked) + options.mention_loss_coef * detection
         loss = marginal_loss(ranked, clusters)
@@ -112,7 +114,7 @@ class Objective:
         present = options.any(dim=1)
         ranked, mention_scores = self._forward(inputs, states, options[present])
         chosen = best_among(options[present], mention_scores)
-        junk = known_junk(inputs, ranked.spans, spans[chosen])
+        junk = known_junk(document, inputs, ranked.spans, spans[chosen])
         loss = partial_loss(ranked, spans[chosen], numbers[present, 0], junk)
         if not is_gap:
             missed = functional.softplus(-mention_scores.index_select(0, chosen)).sum()
@@ -132,9 +134,9 @@ class Objective:
         return torch.autocast(self._device.type, self._type, enabled=self._type is not None)
 
 
-def known_junk(inputs: Inputs, kept: Tensor, labelled: Tensor) -> Tensor:
-    """Which ``kept`` spans, [kept, 2], need no label to be known for no mention: those that no
-    noun heads, and those that are a labelled span's core. Without traits, none."""
+def known_junk(document: Document, inputs: Inputs, kept: Tensor, labelled: Tensor) -> Tensor:
+    """Which ``kept`` spans, [kept, 2], need no label to be known for no mention: those that nothing
+    like a noun heads, and those that are a labelled span's core. Without traits, none."""
     if not inputs.traits.shape[1]:
         return kept.new_zeros(len(kept), dtype=torch.bool)
     keys = span_keys(inputs.document_spans)
@@ -142,4 +144,13 @@ def known_junk(inputs: Inputs, kept: Tensor, labelled: Tensor) -> Tensor:
     kinds, heads = inputs.traits[:, 0], inputs.heads
     alike = (kinds[rows, None] == kinds[known]) & (heads[rows, None] == heads[known])
     inside = (kept[:, :1] >= labelled[:, 0]) & (kept[:, 1:] <= labelled[:, 1])
-    return ((kinds[rows] == OTHER) | (alike & inside).any(dim=1)) & ~torch.isin(rows, known)
+    nominal = inside.new_tensor([_is_as_a_noun(document, head) for head in heads[rows].tolist()])
+    return (((kinds[rows] == OTHER) & ~nominal) | (alike & inside).any(dim=1)) & ~torch.isin(
+        rows, known
+    )
+
+
+def _is_as_a_noun(document: Document, word: int) -> bool:
+    """Such as "1990", "both" and "this", where they modify nothing."""
+    alone = relation(document, word) not in ("det", "nummod")
+    return alone and tag(document, word) in ("CD", "DT", "PRP")

@@ -13,9 +13,9 @@ from coref.document import Document, Span
 from coref.errors import InputError
 from coref.linking.clustering import Choices
 from coref.model.antecedents import AntecedentScores
+from coref.training.corpus import TEACHER_KEY
 from coref.training.loss import LEAST_CHANCE, cluster_ids
 
-KEY = "rgat_coref_teacher"
 VERSION = 1
 NONE, UNKNOWN = 0, 1  # the groups of having no antecedent, and of spans that the teacher pruned
 
@@ -48,10 +48,10 @@ class Lesson(NamedTuple):
 
     @classmethod
     def of(cls, document: Document, device: torch.device) -> Lesson:
-        record = document.extra[KEY]
+        record = document.extra[TEACHER_KEY]
         if not isinstance(record, dict) or record.get("version") != VERSION:
             place = (document.source.path, document.source.line) if document.source else ()
-            raise InputError(f'"{KEY}" should be an object of version {VERSION}', *place)
+            raise InputError(f'"{TEACHER_KEY}" should be an object of version {VERSION}', *place)
         spans = [Span(*span) for span in record["spans"]]
         firsts = {span: cluster[0] for cluster in document.clusters or () for span in cluster}
         numbers: dict[Span, int] = {}

@@ -82,16 +82,16 @@ def test_a_pronoun_may_reach_its_name_through_an_unlabelled_span():
 
 
 def test_verbs_marks_and_a_labelled_phrases_core_are_known_for_junk(tiny_model):
-    words = ["The", "baker", "and", "Ann", "left", "a", "cake", "."]
-    tags = ("DT", "NN", "CC", "NNP", "VBD", "DT", "NN", ".")
-    labels = ("det", "nsubj", "cc", "conj", "root", "det", "obj", "punct")
-    syntax = Syntax((1, 4, 3, 1, 4, 6, 4, 4), labels, tags)
+    words = ["The", "baker", "and", "Ann", "left", "a", "cake", ".", "Both"]
+    tags = ("DT", "NN", "CC", "NNP", "VBD", "DT", "NN", ".", "DT")
+    labels = ("det", "nsubj", "cc", "conj", "root", "det", "obj", "punct", "nsubj")
+    syntax = Syntax((1, 4, 3, 1, 4, 6, 4, 4, 4), labels, tags)
     document = Document.from_words("d", [words], syntax=syntax)
     network = Network(replace(ModelSettings.read(tiny_model).config.model, pair_features=True))
     inputs = network.input_builder(document)(list(network.encoder.segmenter(document)))
-    kept = torch.tensor([[0, 2], [0, 4], [1, 2], [3, 5], [5, 7], [7, 8]])
-    junk = kept[known_junk(inputs, kept, kept[:1])].tolist()
-    assert [" ".join(words[start:end]) for start, end in junk] == ["baker", "Ann left", "."]
+    kept = torch.tensor([[0, 2], [0, 4], [1, 2], [3, 5], [5, 6], [5, 7], [7, 8], [8, 9]])
+    junk = kept[known_junk(document, inputs, kept, kept[:1])].tolist()
+    assert [" ".join(words[start:end]) for start, end in junk] == ["baker", "Ann left", "a", "."]
 
 
 def test_partial_labels_are_learnt_and_scored_by_pairs(tiny_model, tiny_corpus, tmp_path):

@@ -12,8 +12,8 @@ from coref.cli.main import main
 from coref.document import Document, Span
 from coref.formats import read_documents
 from coref.linking.clustering import Choices
-from coref.training.corpus import content_hash
-from coref.training.teaching import KEY, Lesson, teacher_record
+from coref.training.corpus import TEACHER_KEY, content_hash
+from coref.training.teaching import Lesson, teacher_record
 from data_prep import taught
 from tests import tiny
 from tests.training.test_objective import ranking
@@ -27,7 +27,7 @@ def lesson_in(scores):
         SHE: Choices(0.0, ((ANN, 1.0),)),
         HER: Choices(0.1, ((SHE, 0.5), (EVA, 0.3), (ANN, 0.1))),
     }
-    extra = {KEY: teacher_record(scores, choices)}
+    extra = {TEACHER_KEY: teacher_record(scores, choices)}
     words = [["Ann", "she", "Eva", "her"]]
     return Document.from_words("d", words, clusters=[[ANN, SHE, HER]], extra=extra)
 
@@ -65,7 +65,7 @@ def test_a_run_knows_other_lessons_for_other_data_and_refuses_a_newer_form():
     other = lesson_in(dict.fromkeys((ANN, SHE, EVA, HER), 1.0))
     assert content_hash([other]) != content_hash([DOCUMENT])
     with pytest.raises(InputError, match="of version 1"):
-        Lesson.of(replace(DOCUMENT, extra={KEY: {"version": 2}}), torch.device("cpu"))
+        Lesson.of(replace(DOCUMENT, extra={TEACHER_KEY: {"version": 2}}), torch.device("cpu"))
 
 
 def test_labelling_resumes_and_a_student_learns_from_it_alone(
@@ -81,7 +81,7 @@ def test_labelling_resumes_and_a_student_learns_from_it_alone(
     taught.main(words)
     assert first.stat().st_mtime_ns == written
     labelled = list(read_documents([tmp_path / "train.jsonl"]))
-    assert len(labelled) == len(texts) and all(d.extra[KEY]["links"] for d in labelled)
+    assert len(labelled) == len(texts) and all(d.extra[TEACHER_KEY]["links"] for d in labelled)
 
     data = ["--train", str(tmp_path / "train.jsonl"), "--dev", str(tiny_corpus)]
     assert main(["train", str(tiny_config), *data, "--out", str(tmp_path / "student")]) == 0
