@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from coref.result.entity import Entity, Quotation
     from coref.result.resolution import Cluster, Mention, Resolution
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Chunk",
     "Cluster",

@@ -17,7 +17,7 @@ from coref.io.writing import write_text
 from coref.settings.calibration import FEATURES
 from coref.settings.config import Config
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 has fewer settings, and no weights in int8; it reads as it is
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
 ENTITIES_FILE = "entities.safetensors"  # which a folder may lack
