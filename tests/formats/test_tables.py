@@ -50,7 +50,7 @@ def rows(documents):
         CLEAN.replace("\nb,", "\n,,\n\nkey,body,year\nb,"),
         CLEAN.replace("key,body", " Key , BODY "),
         CLEAN.replace("left.,", "left."),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
 @pytest.mark.parametrize("name", ["a.csv", "export"])
