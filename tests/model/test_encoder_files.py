@@ -128,10 +128,12 @@ def test_a_stopped_sharded_download_goes_on(hub, tiny_encoder, tmp_path, file):
     hub.refused[file] = 410
     with pytest.raises(InputError, match=rf"{file}: cannot download .* status 410\. Run again"):
         locate(NAME)
+    kept = locate(NAME, weights=False)  # a failure may also cancel downloads that had not begun
+    missing = sorted(p.name for p in sharded.glob("model*") if not (kept / p.name).exists())
     hub.refused.clear()
     hub.sent.clear()
     assert torch.equal(states(), states(replace(CONFIG, encoder=str(tiny_encoder))))
-    assert hub.sent == [file]
+    assert file in missing and sorted(hub.sent) == missing
 
 
 def test_an_encoder_published_only_as_a_torch_archive(hub, tiny_encoder, tmp_path):
