@@ -28,6 +28,7 @@ class Hub(ThreadingHTTPServer):
         self.refused = {}  # a status for each of these files
         self.asked = []  # every request's path
         self.sent = []  # the files that were downloaded
+        self.awaited = {}  # an event for each file that must be on its way before any refusal
 
     def publish(self, repository, folder, branch="main"):
         """Commit the folder's files to a branch, and return the commit."""
@@ -64,6 +65,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(404)
         repository, revision, path = (unquote(part or "") for part in found.groups())
         if status := hub.refuse or hub.refused.get(path):
+            for event in hub.awaited.values():
+                event.wait(timeout=30)
             return self.answer(status, Error_Code=CODES.get(status, "Refused"))
         if not any(name == repository for name, _ in hub.commits):
             return self.answer(401, Error_Code="RepoNotFound")
@@ -79,6 +82,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(404, Error_Code="EntryNotFound", Repo_Commit=commit)
         listed = entry(path, files[path])
         hub.sent += [path] * (self.command == "GET")
+        if path in hub.awaited:
+            hub.awaited[path].set()
         return self.answer(200, files[path], listed.get("lfs", listed)["oid"], Repo_Commit=commit)
 
     do_HEAD = do_GET

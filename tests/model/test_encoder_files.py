@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 from dataclasses import replace
+from threading import Event
 
 import pytest
 import torch
@@ -126,14 +127,14 @@ def test_a_stopped_sharded_download_goes_on(hub, tiny_encoder, tmp_path, file):
     AutoModel.from_pretrained(tiny_encoder).save_pretrained(sharded, max_shard_size=size * 2 // 3)
     hub.publish(NAME, sharded)
     hub.refused[file] = 410
+    # The client cancels the downloads that have not begun when one fails.
+    hub.awaited = {path.name: Event() for path in sharded.glob("model*") if path.name != file}
     with pytest.raises(InputError, match=rf"{file}: cannot download .* status 410\. Run again"):
         locate(NAME)
-    kept = locate(NAME, weights=False)  # a failure may also cancel downloads that had not begun
-    missing = sorted(p.name for p in sharded.glob("model*") if not (kept / p.name).exists())
     hub.refused.clear()
     hub.sent.clear()
     assert torch.equal(states(), states(replace(CONFIG, encoder=str(tiny_encoder))))
-    assert file in missing and sorted(hub.sent) == missing
+    assert hub.sent == [file]
 
 
 def test_an_encoder_published_only_as_a_torch_archive(hub, tiny_encoder, tmp_path):
