@@ -144,24 +144,25 @@ def _adapt(
 
 def _train_further(name: str, stages: Sequence[Stage], corpora: Corpora, out: Path) -> bool:
     """Export each stage that betters the best so far, and say whether any did."""
-    best, done = RECIPES[name], len(RECIPES[name].stages)
+    recipe = RECIPES[name]
+    done = len(recipe.stages)
     # A copy, since better weights replace the bundled ones as soon as a stage has them.
     if not (first := corpora.work / f"{name}-after-{done}-stages").exists():
         shutil.copytree(BUNDLED / name, first)
     highest, idle = score_to_beat(FURTHER, first, corpora), 0
-    start = best_run = first
-    recipe = best
+    start = best = first
+    made_by = {first: recipe.stages}  # each run's own line of stages
     for number, stage in enumerate(stages, done + 1):
-        start, mean = _adapt(name, number, stage, start, corpora)
-        recipe = recipe._replace(stages=(*recipe.stages, stage))
+        run, mean = _adapt(name, number, stage, start, corpora)
+        made_by[run] = (*made_by[start], stage)
+        taught = "taught" in stage.mixture  # a student is judged after its gold
         if mean > highest:
-            best, best_run, highest, idle = recipe, start, mean, 0
-            export(start, out, _card(recipe), int8=True)
-        elif "taught" not in stage.mixture:  # a student is judged after its gold
-            recipe, start = best, best_run
-            if (idle := idle + 1) == PATIENCE:
-                break
-    return best_run != first
+            best, highest, idle = run, mean, 0
+            export(run, out, _card(recipe._replace(stages=made_by[run])), int8=True)
+        elif not taught and (idle := idle + 1) == PATIENCE:
+            break
+        start = run if taught else best
+    return best != first
 
 
 def _first_stages(name: str, recipe: Recipe, corpora: Corpora) -> Path | None:

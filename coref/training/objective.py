@@ -145,9 +145,8 @@ def known_junk(document: Document, inputs: Inputs, kept: Tensor, labelled: Tenso
     alike = (kinds[rows, None] == kinds[known]) & (heads[rows, None] == heads[known])
     inside = (kept[:, :1] >= labelled[:, 0]) & (kept[:, 1:] <= labelled[:, 1])
     nominal = inside.new_tensor([_is_as_a_noun(document, head) for head in heads[rows].tolist()])
-    return (((kinds[rows] == OTHER) & ~nominal) | (alike & inside).any(dim=1)) & ~torch.isin(
-        rows, known
-    )
+    nounless, core = (kinds[rows] == OTHER) & ~nominal, (alike & inside).any(dim=1)
+    return (nounless | core) & ~torch.isin(rows, known)
 
 
 def _is_as_a_noun(document: Document, word: int) -> bool:
