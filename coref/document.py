@@ -52,6 +52,11 @@ class Source:
     record: Any = None  # private to the format's module
 
 
+def place_of(source: Source | None) -> tuple[str | None, int | None]:
+    """The file and line for an error to name, as far as they are known."""
+    return (source.path, source.line) if source else (None, None)
+
+
 @dataclass(frozen=True)
 class Document:
     """A text, with whatever is known about it.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coref.document import Document, Source, Span
+from coref.document import Document, Source, Span, place_of
 from coref.errors import InputError
 from coref.formats import input_files, read_documents
 from coref.io import tables
@@ -42,8 +42,7 @@ class GapExample:
         return self.a, self.b, self.pronoun
 
     def fault(self, cause: str) -> InputError:
-        place = (self.source.path, self.source.line) if self.source else ()
-        return InputError(f"row {self.id!r}: {cause}", *place)
+        return InputError(f"row {self.id!r}: {cause}", *place_of(self.source))
 
     def gold(self) -> tuple[bool, bool]:
         if self.labels is None:

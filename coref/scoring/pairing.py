@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from coref.document import Document
+from coref.document import Document, place_of
 from coref.errors import CorefWarning, InputError
 
 
@@ -57,8 +57,7 @@ def warn_about(ids: Sequence[str], what: str) -> None:
 
 
 def document_error(cause: str, document: Document) -> InputError:
-    place = (document.source.path, document.source.line) if document.source else (None, None)
-    return InputError(f"document {document.id!r} {cause}", *place)
+    return InputError(f"document {document.id!r} {cause}", *place_of(document.source))
 
 
 def _by_id(documents: Iterable[Document], side: str) -> dict[str, Document]:

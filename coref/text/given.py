@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import index
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from coref.document import MARKUPS, Document, Span, Turn
+from coref.document import MARKUPS, Document, Span, Turn, place_of
 from coref.errors import InputError
 from coref.formats import jsonl
 
@@ -57,7 +57,7 @@ def as_document(
         document = replace(document, char_mentions=spans)
     for start, end in document.char_mentions or ():
         if not document.text[start:end].replace("\u200b", "").replace("\ufeff", "").strip():
-            place = (document.source.path, document.source.line) if document.source else ()
+            place = place_of(document.source)
             raise InputError(f"the mention at {start}:{end} holds only white space", *place)
     return document
 

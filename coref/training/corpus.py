@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from coref.document import Document
+from coref.document import Document, place_of
 from coref.errors import CorefWarning, InputError
 from coref.settings.config import ModelConfig
 from coref.text.english.words import sentence_of
@@ -23,7 +23,7 @@ def require_labels(documents: Iterable[Document], paths: Iterable[object] = ()) 
     if not checked:
         raise InputError("holds no documents", ", ".join(map(str, paths)) or "the input")
     for document in checked:
-        place = (document.source.path, document.source.line) if document.source else ()
+        place = place_of(document.source)
         if document.char_clusters is None:
             raise InputError(f"the document {document.id!r} has no gold clusters", *place)
         if document.words and set(document.words) in ({"[WORD]"}, {"_"}):

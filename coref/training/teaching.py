@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from coref.document import Document, Span
+from coref.document import Document, Span, place_of
 from coref.errors import InputError
 from coref.linking.clustering import Choices
 from coref.model.antecedents import AntecedentScores
@@ -50,7 +50,7 @@ class Lesson(NamedTuple):
     def of(cls, document: Document, device: torch.device) -> Lesson:
         record = document.extra[TEACHER_KEY]
         if not isinstance(record, dict) or record.get("version") != VERSION:
-            place = (document.source.path, document.source.line) if document.source else ()
+            place = place_of(document.source)
             raise InputError(f'"{TEACHER_KEY}" should be an object of version {VERSION}', *place)
         spans = [Span(*span) for span in record["spans"]]
         firsts = {span: cluster[0] for cluster in document.clusters or () for span in cluster}
