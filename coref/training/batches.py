@@ -26,6 +26,14 @@ class Step(NamedTuple):
     packs: list[list[Reading]]  # each is encoded at once, by one process
     divisor: float  # of the summed loss
 
+    def dealt(self, processes: int) -> list[list[list[Reading]]]:
+        """Each process's packs, with about equal words, since all wait for the slowest."""
+        hands: list[list[int]] = [[] for _ in range(processes)]
+        sizes = [sum(len(reading.document.words) for reading in pack) for pack in self.packs]
+        for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
+            min(hands, key=lambda hand: sum(sizes[held] for held in hand)).append(index)
+        return [[self.packs[index] for index in sorted(hand)] for hand in hands]
+
 
 def epoch_steps(documents: Sequence[Document], options: TrainConfig) -> int:
     """The steps that read as much as the documents hold."""

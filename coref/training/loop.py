@@ -195,7 +195,7 @@ class Trainer:
         self.network.train()
         total = torch.zeros((), device=self._processes.device)
         scaler.scale(total)  # readies the scaler, even with no document to read
-        for pack in self._processes.share(batch.packs):
+        for pack in batch.dealt(self._processes.count)[self._processes.rank]:
             if (loss := self._objective(pack)) is not None:
                 scaler.scale(loss / batch.divisor).backward()
                 total += loss.detach() / batch.divisor

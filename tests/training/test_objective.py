@@ -46,6 +46,16 @@ def test_corpora_share_the_words_by_weight_and_square_root():
         next(batches.steps(documents, replace(options, corpus_weights=(1.0,))))
 
 
+def test_processes_are_dealt_every_pack_once_and_about_equal_words():
+    lengths = (400, 2000, 300, 380, 390, 410)
+    packs = [[batches.Reading(corpus("a", 1, words)[0], "")] for words in lengths]
+    step = batches.Step(packs, 1.0)
+    hands = [[len(pack[0].document.words) for pack in hand] for hand in step.dealt(2)]
+    assert hands == [[2000], [400, 300, 380, 390, 410]]
+    assert step.dealt(1) == [packs]
+    assert sorted(map(len, step.dealt(7))) == [0] + [1] * 6
+
+
 def ranking(scores):
     """Four one-word spans, each with every earlier one as a candidate."""
     candidates = torch.arange(4).expand(4, 4)
