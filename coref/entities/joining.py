@@ -172,6 +172,8 @@ def _fits(form: _Form, bearer: _Bearer, two_women: bool) -> bool:
     # A name that comes before its longer form, as "Sony" before "Sony Music", is not short for it.
     if not name.within(full.name) or min(map(_place, form.uses)) < bearer.uses[0].chars:
         return False
+    if full.name.is_named_after(name):
+        return False
     size = len(name.parts)
     at_an_end = name.parts in (full.name.parts[:size], full.name.parts[-size:])
     alike = form.type == full.type and form.type not in ("place", "time")
@@ -204,7 +206,8 @@ def _merge_aliases(
         rarer, commoner = rarer.root(), commoner.root()
         agree = rarer.forms[0].type == commoner.forms[0].type
         clash = any(commoner.excludes(form) for form in rarer.forms)
-        clash |= rarer.forms[0].name.rivals(commoner.forms[0].name)
+        ours, theirs = rarer.forms[0].name, commoner.forms[0].name
+        clash |= ours.rivals(theirs) or ours.is_named_after(theirs) or theirs.is_named_after(ours)
         clash |= all(b.forms[0].being and len(b.forms[0].name.parts) > 1 for b in (rarer, commoner))
         if agree and not clash and 2 * len(linked) >= len(rarer.uses):
             _merge(commoner, rarer)

@@ -17,6 +17,7 @@ _TITLE_GROUPS = {
     "miss": "miss mademoiselle mlle fraulein signorina senorita",
     "woman": "ms aunt queen princess empress mother sister",
     "": "dr doctor prof professor president vice senator sen rep representative governor gov mayor "
+    "midshipman ensign corporal private commodore brigadier marshal viscount sultan "
     "judge justice general gen colonel col captain capt major lieutenant lt sergeant sgt admiral "
     "commander inspector detective officer rev reverend bishop archbishop cardinal pope rabbi "
     "minister prime secretary chancellor ambassador chairman coach marquis cousin old young",
@@ -30,6 +31,9 @@ LEGAL_FORMS = word_set(
 )
 _POLITIES = word_set("kingdom city town commonwealth principality")
 MINOR_WORDS = word_set("the of and for in on at de a an to")
+DIVISIONS = word_set(
+    "north south east west northern southern eastern western central new old upper lower"
+)
 _WORD = re.compile(r"\w+(?:'\w+)*")
 _DOTTED = re.compile(r"\b(?:[A-Z]\. ?){1,}[A-Z]\b\.?")
 
@@ -68,6 +72,13 @@ class Name:
         """Whether they are as alike as "Steve Jobs" and "Steve Wozniak", and as different."""
         ours, theirs = ({*name.parts} - MINOR_WORDS for name in (self, other))
         return bool(ours & theirs and ours - theirs and theirs - ours)
+
+    def is_named_after(self, other: Name) -> bool:
+        """As "South Sudan" is after "Sudan", and "Gulf of Tonkin" after "Tonkin"."""
+        size = len(other.parts)
+        if len(self.parts) <= size or self.parts[-size:] != other.parts:
+            return False
+        return self.parts[-size - 1] in DIVISIONS | MINOR_WORDS
 
     def excludes(self, other: Name) -> bool:
         """As "Mr." does "Mrs.", and "Jr." does "Sr."."""

@@ -51,6 +51,12 @@ def test_pronouns_and_not_first_names_keep_a_woman_from_a_mr(parser):
     assert list(read(text, parser, person=PEOPLE)) == ["Tom Hale", "Mr. Hale"]
 
 
+@pytest.mark.parametrize("longer", ["South Lune", "Gulf of Lune"])
+def test_a_place_is_not_what_is_named_after_it_even_in_one_cluster(parser, longer):
+    found = read(f"[{longer}|1] froze, and so did [Lune|1].", parser, place=f"{longer}|Lune")
+    assert list(found) == [longer, "Lune"]
+
+
 def test_a_place_and_a_person_of_one_name_stay_apart(parser):
     text = "George Hale rode out. Hale slept. The inn stands in Hale."
     document, found, _ = things(text, parser, place="(?<=in )Hale", person=PEOPLE)

@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from coref.entities.across.spelling import Match, match
 from coref.entities.across.things import CONTEXT_WORDS, Thing, is_generic
-from coref.entities.names import MINOR_WORDS, Name
+from coref.entities.names import DIVISIONS, MINOR_WORDS, Name
 from coref.io.versions import read_record
 from coref.settings.config import ASSETS
 from coref.text.english.lexicon import word_set
@@ -18,9 +18,6 @@ WEIGHTS_VERSION = 1
 MOST_PAIRS = 256  # of names, for two things
 Evidence = dict[str, float]
 
-_DIVISIONS = word_set(
-    "north south east west northern southern eastern western central new old upper lower"
-)
 _KINDS = word_set(
     """university college institute foundation association group party club team magazine news
     newspaper agency department center centre museum hotel church city town village state republic
@@ -88,7 +85,7 @@ def evidence(new: Thing, known: Thing) -> Evidence | None:
         "adds what it is of": best is Match.END and "of" in long and not extra <= _KINDS,
         "a place's whole name": main >= Match.WORD and types == {"place"},
         "a body's short name": best in (Match.START, Match.END) and types == {"organization"},
-        "adds a division": bool(extra & _DIVISIONS) and not people,
+        "adds a division": bool(extra & DIVISIONS) and not people,
         "adds to a place": bool(extra) and "place" in types,
         "types differ": len(types) > 1,
         "a person and a thing": len(types) > 1 and "person" in types,

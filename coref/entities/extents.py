@@ -1,0 +1,141 @@
+"""Where each proper name starts and ends, from the tagger's marks and how names are written."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from coref.document import Document, Span
+from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term
+from coref.entities.heads import INSIDE, OUTSIDE
+from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, TITLES
+from coref.text.english.words import (
+    PARTICLES,
+    is_capitalised,
+    is_pronoun,
+    opens_sentence,
+    relation,
+    spelling,
+    tag,
+)
+
+_BEGINS_A_CLAUSE = ("VBZ", "VBD", "VBP", "MD")
+
+
+def name_spans(document: Document, places: Sequence[int], people: np.ndarray) -> list[Span]:
+    """In order. Each word has the tagger's place for it, and whether it is likely a person's."""
+    names = list(_whole(document, list(_names(document, places, people))))
+    return sorted([*names, *_terms(document, names)])
+
+
+def _names(document: Document, places: Sequence[int], people: np.ndarray) -> Iterator[Span]:
+    words = document.words
+    for sentence in document.sentences:
+        word = sentence.start
+        while word < sentence.end:
+            if places[word] == OUTSIDE and not _is_division(document, word, places, people):
+                word += 1
+                continue
+            start, word = word, word + 1
+            while word < sentence.end and (more := _more(document, word, places, people)):
+                word = min(word + more, sentence.end)
+            run = range(start, word)
+            firm = [w for w in run if words[w][0].isalnum() and words[w] not in MINOR_WORDS]
+            if any(is_capitalised(words[w]) and not is_pronoun(document, w) for w in firm):
+                yield Span(firm[0], firm[-1] + 1)
+
+
+def _is_division(document: Document, word: int, places: Sequence[int], people: np.ndarray) -> bool:
+    """As the "Western" of "Western Ukraine" is."""
+    if spelling(document, word) not in DIVISIONS or not document.words[word].istitle():
+        return False
+    named = word + 1 < len(places) and places[word + 1] != OUTSIDE and not people[word + 1]
+    return named and not opens_sentence(document, word)
+
+
+def _more(document: Document, word: int, places: Sequence[int], people: np.ndarray) -> int:
+    """How many words, from this one on, belong to the name that has come as far as it."""
+    words = document.words[word : word + 4]
+    capitals = [
+        is_capitalised(text) and not is_pronoun(document, word + i) for i, text in enumerate(words)
+    ]
+    capitals += [False] * 4
+    if people[word - 1] and len(words) == 4 and capitals[1] and capitals[3] and people[word + 3]:
+        quoted = words[0] in OPENERS and words[2] in CLOSERS
+        if quoted or (words[0], words[2]) == ("(", ")"):
+            return 4  # James "Jimmy" Frise
+    particles = next((i for i, text in enumerate(words) if text not in PARTICLES), 0)
+    if particles and capitals[particles]:
+        return particles + 1
+    hyphen = words[0] == "-" and capitals[1]
+    hyphen = hyphen and (_is_unspaced(document, word + 1) or places[word + 1] == INSIDE)
+    if hyphen or (words[0] == "&" and capitals[1]):
+        return 2
+    return int(_goes_on(document, word, places[word], people))
+
+
+def _goes_on(document: Document, word: int, place: int, people: np.ndarray) -> bool:
+    """Two names side by side are mostly one, unless they are as in "told Ann Tom had left"."""
+    if place == INSIDE or not is_capitalised(document.words[word]):
+        return place == INSIDE
+    if spelling(document, word).rstrip(".") in LEGAL_FORMS:
+        return True
+    if people[word - 1] and _is_surname(document, word):
+        return True
+    if place == OUTSIDE:
+        return tag(document, word).startswith("NNP") and not people[word - 1]
+    titled = spelling(document, word - 1).rstrip(".") in TITLES
+    return titled or (not people[word] and is_capitalised(document.words[word - 1]))
+
+
+def _is_surname(document: Document, word: int) -> bool:
+    """Whether the parser joins it to the name before, and it is not the next clause's subject."""
+    if not document.syntax or relation(document, word) != "flat":
+        return False
+    is_object = relation(document, document.syntax.heads[word]) in ("obj", "iobj")
+    return not (is_object and tag(document, word + 1) in _BEGINS_A_CLAUSE)
+
+
+def _whole(document: Document, names: Sequence[Span]) -> Iterator[Span]:
+    """A name that was found in pieces is whole if it is found whole elsewhere."""
+    words, done = document.words, 0
+    known = {words[start:end] for start, end in names}
+    for start, end in names:
+        longer = (e for e in range(start + LONGEST_TERM, end, -1) if words[start:e] in known)
+        if start >= done:
+            yield Span(start, done := min(len(words), next(longer, end)))
+
+
+def _is_unspaced(document: Document, word: int) -> bool:
+    return document.word_chars[word - 1].end == document.word_chars[word].start
+
+
+def _terms(document: Document, names: Sequence[Span]) -> Iterator[Span]:
+    """Further uses of defined terms, and of the single words that are names elsewhere."""
+    words, taken = document.words, bytearray(len(document.words))
+    for start, end in names:
+        taken[start:end] = b"\1" * (end - start)
+    defined = (defined_term(document, i) for i, word in enumerate(words) if word == "(")
+    known = {words[slice(*span)] for span in defined if span}
+    known |= {words[a:b] for a, b in names if b - a == 1 and not opens_sentence(document, a)}
+    lone = [i for i, word in enumerate(words) if is_capitalised(word) and not taken[i]]
+    inner = Counter(
+        words[i] for i in lone if _stands_alone(document, i) and not opens_sentence(document, i)
+    )
+    known |= {(word,) for word, count in inner.items() if count > 2}
+    for start in lone:
+        for end in range(min(len(words), start + LONGEST_TERM), start, -1):
+            if words[start:end] in known and not any(taken[start:end]):
+                if end - start > 1 or _stands_alone(document, start):
+                    taken[start:end] = b"\1" * (end - start)
+                    yield Span(start, end)
+                break
+
+
+def _stands_alone(document: Document, word: int) -> bool:
+    """A noun that is not one capital among others, as in a heading."""
+    beside = [i for i in (word - 1, word + 1) if 0 <= i < len(document.words)]
+    capitals = [i for i in beside if is_capitalised(document.words[i]) and tag(document, i) != "DT"]
+    return tag(document, word).startswith("NN") and not capitals
