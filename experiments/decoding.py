@@ -1,4 +1,4 @@
-"""Choosing a model's link biases and its cut for singletons on dev."""
+"""Choosing a model's link biases, and its cuts for singletons and for weak spans, on dev."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -16,6 +16,8 @@ from experiments.corpora import Corpora
 # The grids are coarse, since a finer one would fit the few dev documents.
 BIASES = (0.0, 1.0, 2.0, 3.0)
 CUTS = (-1.0, 0.0, 1.0)
+# Each saves more time than the last. The highest is taken that costs no more than this much F1.
+MENTION_CUTS, NEGLIGIBLE = (-100.0, -5.0, -4.0, -3.0), 0.1
 
 
 def tune_decoding(folder: Path, corpora: Corpora) -> None:
@@ -27,15 +29,21 @@ def tune_decoding(folder: Path, corpora: Corpora) -> None:
         network.encoder.fix(config.predict.precision)
         encode = FeatureCache(network.encoder)
 
-        def best(documents: list[Document], trials: Iterable[Mapping[str, Any]]) -> Any:
+        def best(
+            documents: list[Document], trials: Iterable[Mapping[str, Any]], within: float = 0.0
+        ) -> Any:
+            """The last trial that scores ``within`` so much of the highest."""
             scored = []
             for trial in trials:
                 tried = config.updated(trial, folder)
                 scored.append((validate(network, documents, tried, encode, processes).mean, tried))
                 print(f"{trial}: {scored[-1][0]:.2f}", flush=True)
-            return max(scored, key=lambda pair: pair[0])[1]
+            least = max(mean for mean, _ in scored) - within
+            return [tried for mean, tried in scored if mean >= least][-1]
 
-        config = best(corpora.read("gum", "dev"), ({"link_bias": bias} for bias in BIASES))
+        articles = corpora.read("gum", "dev")
+        config = best(articles, ({"link_bias": bias} for bias in BIASES))
+        config = best(articles, ({"mention_cut": cut} for cut in MENTION_CUTS), NEGLIGIBLE)
         if "litbank" in schemes:
             novels, shared = corpora.read("litbank", "dev"), config.predict.link_bias
             rows = ([(bias - shared) * (s == "litbank") for s in schemes] for bias in BIASES)

@@ -75,7 +75,7 @@ RECIPES = {
         LARGE,
         MIXTURE,
         ("gum",) * 4 + ("litbank",) * 2 + ("gap",),
-        (Stage(480, EVERYTHING),),
+        (Stage(480, EVERYTHING, {"short_text_cut": 0.0}),),  # it has no excerpts to learn that from
     ),
     "fast": Recipe("330 MB", SMALL, MIXTURE),
 }
@@ -195,8 +195,6 @@ def _finish(folder: Path, corpora: Corpora) -> None:
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
     tuning = TrainConfig(task_learning_rate=3.5e-4, mention_loss_coef=1.0)
     config = replace(settings.config, train=tuning).updated({"grammar_rules": True}, folder)
-    if config.model.link_scores:
-        config = config.updated({"short_text_cut": 0.0}, folder)
     replace(settings, config=config).write(folder)
     tune_decoding(folder, corpora)
     dev: list[object] = [corpora.file("gum", "dev")]

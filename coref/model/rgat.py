@@ -52,8 +52,9 @@ class RGAT(nn.Module):
         sent = base if config.rgat_messages == "base" else nodes
         senders = graph.senders
         if self.labels is not None and graph.labels is not None:
-            gains, shifts = (LABEL_PACE * self.labels).index_select(0, graph.labels).chunk(2, dim=1)
-            sent = torch.addcmul(shifts, sent.index_select(0, senders).float(), 1 + gains)
+            gains, shifts = (LABEL_PACE * self.labels).chunk(2, dim=1)
+            gains, shifts = (table.index_select(0, graph.labels) for table in (1 + gains, shifts))
+            sent = shifts.addcmul_(sent.index_select(0, senders).float(), gains)
             senders = torch.arange(len(senders), device=senders.device)
         pooled = functional.embedding_bag(
             senders, sent.float(), graph.offsets, mode=config.rgat_aggregate

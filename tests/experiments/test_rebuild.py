@@ -23,7 +23,7 @@ def further(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
     for split in ("train", "dev"):
         (tmp_path / f"gum/{split}.jsonl").write_text("".join(lines))
     places = ["--corpora", str(tmp_path), "--work", str(tmp_path)]
-    return lambda stages: rebuild.main(["fast", "--further", str(stages), *places])
+    return lambda stages, *more: rebuild.main(["fast", "--further", str(stages), *places, *more])
 
 
 def test_a_model_that_no_stage_betters_is_left_alone(further, tmp_path):
@@ -42,6 +42,26 @@ def test_stages_end_when_dev_stops_rising_and_leave_a_model(further, tmp_path, m
     settings = ModelSettings.read(folder := tmp_path / "bundled/fast")
     assert settings.card["scores"] == "CoNLL F1 100.0 on OntoGUM dev"
     assert settings.config.predict.link_bias in decoding.BIASES
+    assert settings.config.predict.mention_cut == max(decoding.MENTION_CUTS)  # which costs nothing
     assert any(".layer.0." in name for name in read_tensors(folder / WEIGHTS_FILE)[0])
     result = coref.load(folder)("Otto sold his piano. He never missed the noise.")
     assert [m.text for m in result.clusters[0]] == ["Otto", "his", "He"]
+
+
+def test_taught_stages_go_on_though_they_score_lower(further, tmp_path, monkeypatch):
+    means, starts, exported = iter([40.0, 41.0, 42.0, 60.0, 55.0]), [], []
+
+    def run_stage(stage, seed, start, run, corpora):
+        starts.append(("taught" in stage.mixture, start.name))
+        return next(means)
+
+    monkeypatch.setitem(rebuild.RECIPES, "fast", rebuild.RECIPES["fast"]._replace(stages=()))
+    monkeypatch.setattr(rebuild, "score_to_beat", lambda *arguments: 50.0)
+    monkeypatch.setattr(rebuild, "run_stage", run_stage)
+    monkeypatch.setattr(rebuild, "export", lambda *given, int8: exported.append(given))
+    monkeypatch.setattr(rebuild, "_finish", lambda *arguments: None)
+    assert further(2, "--taught", "3") == 0
+    assert [taught for taught, _ in starts] == [True, True, True, False, False]
+    assert [name for _, name in starts[1:]] == [f"fast-stage-{n}" for n in (1, 2, 3, 4)]
+    [(run, _, card)] = exported
+    assert run.name == "fast-stage-4" and "model-labelled by accurate" in card["data"]

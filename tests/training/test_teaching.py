@@ -10,7 +10,7 @@ import torch
 from coref import InputError
 from coref.cli.main import main
 from coref.document import Document, Span
-from coref.formats import read_documents
+from coref.formats import format_document, read_documents
 from coref.linking.clustering import Choices
 from coref.training.corpus import TEACHER_KEY, content_hash
 from coref.training.teaching import Lesson, teacher_record
@@ -87,3 +87,12 @@ def test_labelling_resumes_and_a_student_learns_from_it_alone(
     assert main(["train", str(tiny_config), *data, "--out", str(tmp_path / "student")]) == 0
     scores = json.loads((tmp_path / "student/run.json").read_text())["progress"]["scores"]
     assert max(step["conll"] for step in scores) > 90
+
+    # With the same clusters, and a teacher that gives no link any chance, it learns to link none.
+    silent = [
+        replace(d, extra={TEACHER_KEY: d.extra[TEACHER_KEY] | {"links": []}}) for d in labelled
+    ]
+    (tmp_path / "train.jsonl").write_text("".join(format_document(d, "jsonl") for d in silent))
+    assert main(["train", str(tiny_config), *data, "--out", str(tmp_path / "misled")]) == 0
+    scores = json.loads((tmp_path / "misled/run.json").read_text())["progress"]["scores"]
+    assert scores[-1]["conll"] < 30
