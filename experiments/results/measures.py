@@ -73,6 +73,10 @@ def _gum(split: str, bench: Bench) -> Figures:
     return _conll(bench, f"gum-{split}", bench.split("gum", split))
 
 
+def _given(bench: Bench) -> Figures:
+    return _conll(bench, "gum-dev-given", bench.split("gum", "dev"), "--gold-mentions")
+
+
 def _raw(bench: Bench) -> Figures:
     return _conll(bench, "gum-test-raw", bench.split("gum", "test"), "--raw")
 
@@ -97,17 +101,39 @@ def _rounding(bench: Bench) -> Figures:
     return {"gain": round(_gum("dev", bench)["f1"] - exact["f1"], 3)}
 
 
-def _calibration(bench: Bench) -> Figures | None:
+def _cross_validated(pick: Callable[[Any], Figures], bench: Bench) -> Figures | None:
     if not bench.settings.calibration:
         return None
     path = bench.output("confidence.json", confidence.main, bench.split("gum", "dev"), "--json")
-    links = json.loads(path.read_bytes())["links"]
-    return {name: links[name] for name in ("error", "auroc")}
+    return pick(json.loads(path.read_bytes()))
+
+
+def _calibration(report: Any) -> Figures:
+    return {name: report["links"][name] for name in ("error", "auroc")}
+
+
+def _nouns(report: Any) -> Figures:
+    return dict(report["noun_phrases"][confidence.DEV])
 
 
 def _pronouns(split: str, bench: Bench) -> Figures:
-    record = bench.evaluate(f"pronouns-{split}", bench.split("gum", split), "--pronouns")
-    return {name: record[name] for name in ("precision", "coverage")}
+    return _replaced(bench, f"pronouns-{split}", bench.split("gum", split))
+
+
+def _pronouns_in_novels(bench: Bench) -> Figures | None:
+    if "litbank" not in bench.settings.config.model.schemes:
+        return None
+    return _replaced(bench, "pronouns-litbank", bench.split("litbank", "dev"), "--he-she")
+
+
+def _pronouns_in_masc(bench: Bench) -> Figures | None:
+    gold = bench.corpora / "masc/dev.jsonl"
+    return _replaced(bench, "pronouns-masc", gold) if gold.exists() else None
+
+
+def _replaced(bench: Bench, name: str, gold: Path, *options: str) -> Figures:
+    record = bench.evaluate(name, gold, "--pronouns", *options)
+    return {key: record[key] for key in ("precision", "coverage")}
 
 
 def _gap(split: str, mode: str, bench: Bench) -> Figures:
@@ -148,8 +174,12 @@ def _entities(name: str, bench: Bench) -> Figures | None:
 MEASURES: dict[str, Callable[[Bench], Figures | None]] = {
     "gum-dev": partial(_gum, "dev"),
     "gum-dev-int8": _rounding,
-    "calibration-dev": _calibration,
+    "gum-dev-given": _given,
+    "calibration-dev": partial(_cross_validated, _calibration),
+    "nouns-dev": partial(_cross_validated, _nouns),
     "pronouns-dev": partial(_pronouns, "dev"),
+    "pronouns-dev-litbank": _pronouns_in_novels,
+    "pronouns-dev-masc": _pronouns_in_masc,
     "markup-dev": partial(_experiment, "markup", markup.main, "dev"),
     "litbank-dev": partial(_litbank, "dev"),
     "gap-dev-pairs": partial(_gap, "validation", "pairs"),

@@ -12,12 +12,23 @@ from experiments.results.store import Models
 
 ACCURACY = {
     "gum-dev": "OntoGUM dev, 30 documents",
+    "gum-dev-given": "With its gold mentions given",
     "gum-test": "**OntoGUM test**, 30 documents",
     "gum-test-unseen": "Its 10 documents in genres that OntoGUM train lacks",
     "gum-test-raw": "OntoGUM test from raw text, without speakers",
     "litbank-dev": "LitBank fold 0 dev, singletons counted",
     "litbank-test": "**LitBank fold 0 test**, singletons counted",
 }
+_SHARES = "{0[precision]:.1f}, {0[coverage]:.1f}"
+CONFIDENCE = (
+    ("Calibration error, OntoGUM dev", "calibration-dev", "{0[error]:.3f}"),
+    ("AUROC, OntoGUM dev", "calibration-dev", "{0[auroc]:.3f}"),
+    ("Resolved text's precision and coverage, OntoGUM dev", "pronouns-dev", _SHARES),
+    ("**Likewise, OntoGUM test**", "pronouns-test", _SHARES),
+    ('LitBank fold 0 dev, "he" and "she"', "pronouns-dev-litbank", _SHARES),
+    ("MASC dev, whose labels are noisy", "pronouns-dev-masc", _SHARES),
+    ("Right edits of `noun_phrases`, OntoGUM dev", "nouns-dev", "{0[right]} of {0[made]}"),
+)
 GAP_COLUMNS = {
     "masculine": "Masculine",
     "feminine": "Feminine",
@@ -111,14 +122,8 @@ def _bias(table: Table) -> str:
 
 
 def _confidence(table: Table) -> str:
-    shares = "{0[precision]:.1f}, {0[coverage]:.1f}".format
-    rows = [
-        ["Calibration error, dev", *table.across("calibration-dev", "{0[error]:.3f}".format)],
-        ["AUROC, dev", *table.across("calibration-dev", "{0[auroc]:.3f}".format)],
-        ["Resolved text's precision and coverage, dev", *table.across("pronouns-dev", shares)],
-        ["**Likewise, test**", *table.across("pronouns-test", shares)],
-    ]
-    return table.markdown(["OntoGUM", *(f"`{name}`" for name in table.models)], rows)
+    rows = [[title, *table.across(measure, cell.format)] for title, measure, cell in CONFIDENCE]
+    return table.markdown(["", *(f"`{name}`" for name in table.models)], rows)
 
 
 def _gain(figures: Mapping[str, Any]) -> str:

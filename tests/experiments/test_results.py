@@ -35,8 +35,9 @@ def measure(tiny_model, tiny_encoder, tiny_corpus, parser, tmp_path, monkeypatch
     monkeypatch.setattr(bootstrap.interval, "__defaults__", (20, 0))  # samples and seed
     monkeypatch.setattr("coref.resolver.Parser", lambda *_, **__: parser)
     monkeypatch.setattr(retrieval, "EMBEDDER", str(tiny_encoder))
-    for folder in ("runs/models/gum", "corpora/gap", "corpora/winobias", "corpora/winogender"):
-        Path(folder).mkdir(parents=True)
+    Path("runs/models/gum").mkdir(parents=True)
+    for corpus in ("gap", "masc", "winobias", "winogender"):
+        Path("corpora", corpus).mkdir(parents=True)
     stories = [replace(d, source=None) for d in parser.parse(read_documents([tiny_corpus]))]
     for split, genres in {"train": "aaaaaa", "dev": "aaaaaa", "test": "aaaabb"}.items():
         lines = (
@@ -44,6 +45,7 @@ def measure(tiny_model, tiny_encoder, tiny_corpus, parser, tmp_path, monkeypatch
             for d, g in zip(stories, genres, strict=True)
         )
         Path(f"runs/models/gum/{split}.jsonl").write_text("".join(lines))
+    shutil.copy("runs/models/gum/dev.jsonl", "corpora/masc")
     for split in ("validation", "test"):
         write_rows(Path(f"corpora/gap/gap-{split}.tsv"), ROWS[:4] + ROWS[-4:])
     for name in ("type1_pro", "type1_anti", "type2_pro", "type2_anti"):
@@ -71,7 +73,9 @@ def test_dev_rows_then_the_rest_then_nothing_more(measure, monkeypatch):
     assert "| OntoGUM dev, 30 documents | 100.0 (100.0–100.0) |" in page and "+0.0" in page
     assert "gap-validation" in page and "gap-test" not in page and "Not measured." in page
     assert re.search(r"`tiny` (\| 100\.0 (\| \+0\.0 \(.*?\) )?){3}\| 6 of 6 \|", page)  # markup
-    assert re.search(r"precision and coverage, dev \| 100\.0, [1-9]", page)
+    assert re.search(r"precision and coverage, OntoGUM dev \| 100\.0, [1-9]", page)
+    assert re.search(r"MASC dev.* \| 100\.0, [1-9]", page)
+    assert re.search(r"gold mentions given \| [1-9]", page)
 
     page = measure()
     assert "<!-- results: entities -->\n\nNot measured." in page  # the tiny model has no heads
@@ -90,7 +94,7 @@ def test_a_figure_keeps_its_hardware_and_goes_with_its_weights(measure):
     measure("--only", "gum-dev")
     page = measure("--only", "gum-t*t", hardware="A slide rule")
     assert "Hardware: ᵃ An abacus; ᵇ A slide rule." in page
-    assert re.search(r"OntoGUM dev.* ᵃ \|\n.*OntoGUM test.* ᵇ \|", page)
+    assert re.search(r"OntoGUM dev.* ᵃ \|\n.*\n.*OntoGUM test.* ᵇ \|", page)
     with Path("tiny/weights.safetensors").open("ab") as weights:
         weights.write(b"other")
     assert "100.0" not in measure("--only")
@@ -104,7 +108,9 @@ def test_a_calibrated_model_gets_its_calibration_error(measure):
     fewer = (replace(d, char_clusters=d.char_clusters[:1]) for d in read_documents([dev]))
     dev.write_text("".join([format_document(document, "jsonl") for document in fewer]))
     # The model is sure of all its links, and half of them are no longer in the key.
-    assert re.search(r"Calibration error, dev \| 0\.[3-5]\d\d ", measure("--only", "calib*"))
+    page = measure("--only", "calib*", "nouns-dev")
+    assert re.search(r"Calibration error, OntoGUM dev \| 0\.[3-5]\d\d ", page)
+    assert "`noun_phrases`, OntoGUM dev | 0 of 0 |" in page
 
 
 def test_the_benchmarks_report_goes_on_the_page(measure, monkeypatch):
