@@ -79,12 +79,16 @@ def tune(
     pairs = all(document.char_mentions is not None for document in dev_documents)
     data = data_name(args.train, len(train_documents))
     title = str(name) if hub.is_remote(name) else base.resolve().name
-    settings = replace(
-        settings,
-        config=settings.config.updated(recipe, start).overridden(args.set),
-        calibration=original.calibration if pairs else settings.calibration or original.calibration,
-        card=new_card(title, data, args.licence, original.card),
-    )
+    card = new_card(title, data, args.licence, original.card)
+    calibration = original.calibration if pairs else settings.calibration or original.calibration
+    # Its card tells whether the run began from an earlier release's weights. 0.1.0 wrote none.
+    upgraded = start != base and settings.card.get("data") != card["data"]
+    if upgraded and settings.card:
+        card, calibration = settings.card, settings.calibration
+    elif upgraded:
+        card = {**card, "data": f"{data}, after that of {title} in 0.1.0"}
+    config = settings.config.updated(recipe, start).overridden(args.set)
+    settings = replace(settings, config=config, calibration=calibration, card=card)
 
     from coref.resolver import load
     from coref.training.general import general_score
@@ -98,7 +102,7 @@ def tune(
             return False
         _keep_calibration(settings, args.out, pairs)
         options: Any = {"device": str(processes.device), "parser": args.parser}
-        before = general_score(load(base, **options))
+        before = None if upgraded else general_score(load(base, **options))
         tuned = load(args.out, **options)
         scores = report(progress, tuned)
         scores += "; " + _report_general(before, general_score(tuned))
@@ -143,7 +147,10 @@ def _keep_calibration(start: ModelSettings, out: Path, pairs: bool) -> None:
             warnings.warn(f"{cause}, so {kept}", CorefWarning, stacklevel=2)
 
 
-def _report_general(before: float, after: float) -> str:
+def _report_general(before: float | None, after: float) -> str:
+    if before is None:
+        print(f"general CoNLL F1 after:  {after:.2f} (an upgrade has replaced the starting model)")
+        return f"CoNLL F1 {after:.1f} on the general set"
     print(f"general CoNLL F1 before: {before:.2f}")
     print(f"general CoNLL F1 after:  {after:.2f}")
     if round(after, 2) < round(before, 2):

@@ -121,6 +121,7 @@ class RunFolder:
         record = self._record()
         # A setting that is newer than the run had its default. As JSON, tuples equal lists.
         before, now = json.loads(json.dumps([Config().flat() | record["settings"], settings]))
+        now.pop("rewrite_threshold", None)  # the run itself fits it, and it changes no step
         if changed := [key for key, value in now.items() if before.get(key) != value]:
             was = ", ".join(f"{key} was {before.get(key)!r}" for key in changed)
             raise InputError(f"cannot resume with other settings: {was}", path)

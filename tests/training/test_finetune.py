@@ -73,9 +73,9 @@ def test_adapters_that_no_longer_fit_are_dropped_with_a_warning(
 
 
 def test_a_run_resumes_after_an_upgrade_replaces_its_bundled_model(
-    finetune, tiny_model, tmp_path, monkeypatch
+    finetune, base, tiny_model, tmp_path, monkeypatch, capsys
 ):
-    bundled = shutil.copytree(tiny_model, tmp_path / "bundled" / "tiny")
+    bundled = shutil.copytree(base, tmp_path / "bundled" / "tiny")
     for module in ("coref.settings.locating", "coref.cli.finetune"):
         monkeypatch.setattr(f"{module}.BUNDLED", bundled.parent)
     often, step = "checkpoint_frequency=1", Trainer._step
@@ -92,8 +92,15 @@ def test_a_run_resumes_after_an_upgrade_replaces_its_bundled_model(
     assert finetune(tiny_model, "newer", *LORA) == 0
     shutil.copytree(tmp_path / "newer", bundled, dirs_exist_ok=True)
     assert finetune("tiny", "cut", often, "seed=5") == 2
+    settings = ModelSettings.read(tmp_path / "cut")
+    refitted = settings.config.updated({"rewrite_threshold": 0.55}, "test")
+    replace(settings, config=refitted).write(tmp_path / "cut")  # as a large dev set leaves it
+    capsys.readouterr()
     assert finetune("tiny", "cut", often) == 0
     torch.testing.assert_close(stored(tmp_path / "cut"), stored(tmp_path / "whole"), atol=0, rtol=0)
+    assert "general CoNLL F1 before" not in capsys.readouterr().out
+    tuned = ModelSettings.read(tmp_path / "cut")
+    assert tuned.calibration == CALIBRATION and tuned.card["data"].endswith("after fables")
 
     settings = ModelSettings.read(bundled)
     replace(settings, config=settings.config.updated({"encoder": "other"}, "test")).write(bundled)
