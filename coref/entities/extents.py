@@ -71,7 +71,8 @@ def _more(document: Document, word: int, places: Sequence[int], people: np.ndarr
         return particles + 1
     hyphen = words[0] == "-" and capitals[1]
     hyphen = hyphen and (_is_unspaced(document, word + 1) or places[word + 1] == INSIDE)
-    if hyphen or (words[0] == "&" and capitals[1]):
+    couple = people[word - 1] and people[word + 1 : word + 2].any()  # but "Norvik & Kestrel"
+    if hyphen or (words[0] == "&" and capitals[1] and (not couple or places[word + 1] == INSIDE)):
         return 2
     return int(_goes_on(document, word, places[word], people))
 

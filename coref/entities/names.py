@@ -30,6 +30,9 @@ LEGAL_FORMS = word_set(
     "inc incorporated corp corporation co company ltd limited llc llp plc gmbh ag sa nv"
 )
 _POLITIES = word_set("kingdom city town commonwealth principality")
+# These may be another thing than what they are of, as the Republic of China is.
+_STATES = word_set("republic state province county duchy borough village municipality island")
+_ALSO_NAMES = word_set("king young bishop major sultan marshal ensign")
 MINOR_WORDS = word_set("the of and for in on at de a an to")
 DIVISIONS = word_set(
     "north south east west northern southern eastern western central new old upper lower"
@@ -78,6 +81,8 @@ class Name:
         size = len(other.parts)
         if len(self.parts) <= size or self.parts[-size:] != other.parts:
             return False
+        if self.parts[:-size] in ((state, "of") for state in _STATES):
+            return False  # the links decide
         return self.parts[-size - 1] in DIVISIONS | MINOR_WORDS
 
     def excludes(self, other: Name) -> bool:
@@ -109,7 +114,7 @@ def split_name(text: str, person: bool) -> Name:
         suffix = _GENERATIONS[parts.pop()]
     # What comes before a title is part of it: "British Prime Minister Tony Blair".
     titles = [i for i, part in enumerate(parts[:-1]) if part in TITLES and parts[i + 1] != "of"]
-    titles = [i for i in titles if not i or parts[i] not in ("king", "young", "bishop", "major")]
+    titles = [i for i in titles if not i or parts[i] not in _ALSO_NAMES]
     if titles:
         telling = [i for i in titles if TITLES[parts[i]]] or titles
         title, parts = parts[telling[-1]], parts[titles[-1] + 1 :]

@@ -37,7 +37,8 @@ def test_another_name_is_whole_too(parser, name, marks):
 
 
 @pytest.mark.parametrize(
-    "text", ["She told Ada Tom had left.", "She saw Ada and Tom.", 'Ada said "no" to Tom.']
+    "text",
+    ["She told Ada Tom had left.", "She saw Ada and Tom.", 'Ada said "no" to Tom.', "By Ada & Tom"],
 )
 def test_two_people_keep_two_names(parser, text):
     assert names(parser, text, "Ada Tom") == ["Ada", "Tom"]

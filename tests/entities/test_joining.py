@@ -57,6 +57,11 @@ def test_a_place_is_not_what_is_named_after_it_even_in_one_cluster(parser, longe
     assert list(found) == [longer, "Lune"]
 
 
+def test_a_state_may_go_by_its_short_name(parser):
+    text = "[Republic of Lune|1] froze, and [Lune|1] starved."
+    assert len(read(text, parser, place="Republic of Lune|Lune")) == 1
+
+
 def test_a_place_and_a_person_of_one_name_stay_apart(parser):
     text = "George Hale rode out. Hale slept. The inn stands in Hale."
     document, found, _ = things(text, parser, place="(?<=in )Hale", person=PEOPLE)
@@ -104,6 +109,7 @@ def test_the_narrator_is_one_entity(parser):
         ("British Prime Minister Émile Roy", True, ("emile", "roy"), "minister"),
         ("Mrs. Dr. Roy", True, ("roy",), "mrs"),
         ("Martha King", True, ("martha", "king"), ""),
+        ("Omar Sultan Hale", True, ("omar", "sultan", "hale"), ""),
         ("The Norvik Co., Ltd.", False, ("norvik",), ""),
         ("Kingdom of Lune", False, ("lune",), ""),
     ],
