@@ -21,7 +21,7 @@ MENTION_CUTS, NEGLIGIBLE = (-100.0, -5.0, -4.0, -3.0), 0.1
 
 
 def tune_decoding(folder: Path, corpora: Corpora) -> None:
-    """Write the settings under which OntoGUM dev, and then LitBank dev, score best."""
+    """Write the settings under which OntoGUM dev and LitBank dev score best."""
     settings = ModelSettings.read(folder)
     config, schemes = settings.config, settings.config.model.schemes
     with join_processes(None) as processes:
@@ -32,21 +32,23 @@ def tune_decoding(folder: Path, corpora: Corpora) -> None:
         def best(
             documents: list[Document], trials: Iterable[Mapping[str, Any]], within: float = 0.0
         ) -> Any:
-            """The last trial that scores ``within`` so much of the highest."""
+            """The best trial or, with ``within``, the last that scores so near to it."""
             scored = []
             for trial in trials:
                 tried = config.updated(trial, folder)
                 scored.append((validate(network, documents, tried, encode, processes).mean, tried))
                 print(f"{trial}: {scored[-1][0]:.2f}", flush=True)
             least = max(mean for mean, _ in scored) - within
-            return [tried for mean, tried in scored if mean >= least][-1]
+            return [tried for mean, tried in scored if mean >= least][-1 if within else 0]
 
         articles = corpora.read("gum", "dev")
         config = best(articles, ({"link_bias": bias} for bias in BIASES))
-        config = best(articles, ({"mention_cut": cut} for cut in MENTION_CUTS), NEGLIGIBLE)
-        if "litbank" in schemes:
-            novels, shared = corpora.read("litbank", "dev"), config.predict.link_bias
+        novels = corpora.read("litbank", "dev") if "litbank" in schemes else []
+        if novels:
+            shared = config.predict.link_bias
             rows = ([(bias - shared) * (s == "litbank") for s in schemes] for bias in BIASES)
             config = best(novels, ({"scheme_link_biases": row} for row in rows))
             config = best(novels, ({"singleton_cut": cut} for cut in CUTS))
+        cuts = ({"mention_cut": cut} for cut in MENTION_CUTS)
+        config = best([*articles, *novels], cuts, NEGLIGIBLE)
     replace(settings, config=config).write(folder)
