@@ -14,9 +14,10 @@ class Corpus(NamedTuple):
     source: str  # its folder among the corpora
     options: tuple[str, ...] = ()
     derived: bool = False  # the source is another of these corpora, once it is built
+    builder: str = ""  # in data_prep, if it has another name than the corpus
 
 
-# By the name of its builder in data_prep.
+_TAUGHT = Corpus("prose model-labelled by accurate", "prose", builder="taught")
 CORPORA = {
     "gum": Corpus("OntoGUM train", "gum", ("--singletons",)),
     "excerpts": Corpus("OntoGUM train", "gum", derived=True),
@@ -27,7 +28,8 @@ CORPORA = {
     "constructions": Corpus("generated constructions", "prose"),
     "repeated_names": Corpus("pronouns made from repeated names", "prose"),
     "doubtful": Corpus("model-labelled doubtful cases", "prose"),
-    "taught": Corpus("prose model-labelled by accurate", "prose"),
+    "taught": _TAUGHT,
+    "taught_sample": _TAUGHT._replace(options=("--words", "200000")),
 }
 
 
@@ -40,7 +42,7 @@ class Corpora:
         out, corpus = self.work / name, CORPORA[name]
         if not (out / "train.jsonl").exists():
             options = [option.format(corpora=self.sources) for option in corpus.options]
-            builder = import_module(f"data_prep.{name}")
+            builder = import_module(f"data_prep.{corpus.builder or name}")
             source = self.file(corpus.source) if corpus.derived else self.sources / corpus.source
             builder.main([str(source), "--out", str(out), *options])
         return out / f"{split}.jsonl"

@@ -49,6 +49,14 @@ MORE_GOLD = {
     "excerpts": 0.5,
 }
 GENTLY = {"bert_learning_rate": 3.5e-4, "task_learning_rate": 1.5e-4}
+# Steps of several documents, which two processes can share.
+LONG_STEPS = {
+    "words_per_step": 2000,
+    "bert_learning_rate": 7e-4,
+    "task_learning_rate": 3e-4,
+    "warmup_ratio": 0.05,
+}
+SLOWER = {"bert_learning_rate": 5e-4, "task_learning_rate": 2e-4}
 # About 500,000 words, or two hours on one core.
 # Training ends when this many in a row have not raised the dev mean.
 FURTHER, PATIENCE = Stage(400, MORE_GOLD, GENTLY), 2
@@ -77,7 +85,15 @@ RECIPES = {
         ("gum",) * 4 + ("litbank",) * 2 + ("gap",),
         (Stage(480, EVERYTHING, {"short_text_cut": 0.0}),),  # it has no excerpts to learn that from
     ),
-    "fast": Recipe("330 MB", SMALL, MIXTURE),
+    "fast": Recipe(
+        "330 MB",
+        SMALL,
+        MIXTURE,
+        stages=(
+            Stage(600, EVERYTHING | {"gum": 1.8, "doubtful": 0.5, "excerpts": 0.4}, LONG_STEPS),
+            Stage(400, MORE_GOLD | {"gap": 0.6, "taught_sample": 2.6}, LONG_STEPS | SLOWER),
+        ),
+    ),
 }
 
 

@@ -1,9 +1,9 @@
 """The bundled models. A test that needs an encoder downloads it, and skips if it cannot."""
 
 import pytest
-import torch
 from safetensors.torch import load_file
 
+from coref.model.weights import STEPS
 from coref.settings.config import ASSETS
 from coref.settings.locating import bundled_names, model_folder
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
@@ -20,7 +20,8 @@ def test_each_is_small_calibrated_and_described(name):
     settings = ModelSettings.read(folder)
     assert settings.card.keys() == {"download", "data", "licence", "scores"}
     assert settings.calibration and len(settings.config.model.encoder_revision) == 40
-    assert {tensor.dtype for tensor in load_file(folder / WEIGHTS_FILE).values()} == {torch.float16}
+    stored = load_file(folder / WEIGHTS_FILE)
+    assert all(stored[key].element_size() <= 2 for key in stored if not key.endswith(STEPS))
     assert megabytes(folder) <= 20 and megabytes(ASSETS) <= 60
 
 
@@ -35,7 +36,7 @@ def test_each_resolves_a_pronoun(name, bundled):
 
 
 # A few points below each model's score, since int8 rounds differently on other processors.
-@pytest.mark.parametrize(("name", "floor"), [("accurate", 85), ("bert-large", 76), ("fast", 74)])
+@pytest.mark.parametrize(("name", "floor"), [("accurate", 85), ("bert-large", 76), ("fast", 82)])
 def test_each_keeps_its_accuracy_on_the_general_set(name, floor, bundled):
     assert general_score(bundled(name)) >= floor
 
