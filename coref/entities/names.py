@@ -81,7 +81,7 @@ class Name:
         size = len(other.parts)
         if len(self.parts) <= size or self.parts[-size:] != other.parts:
             return False
-        if self.parts[:-size] in ((state, "of") for state in _STATES):
+        if any(self.parts[:-size] == (state, "of") for state in _STATES):
             return False  # the links decide
         return self.parts[-size - 1] in DIVISIONS | MINOR_WORDS
 
