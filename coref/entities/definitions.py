@@ -45,7 +45,7 @@ def stated_aliases(document: Document, names: Sequence[Span]) -> Iterator[tuple[
     known, aliased = set(names), None
     defined: dict[tuple[str, ...], list[tuple[Span, Span]]] = defaultdict(list)
     for name in names:
-        if (term := _term_after(document, name)) and term in known:
+        if (term := term_after(document, name)) and term in known:
             defined[document.words[slice(*term)]].append((name, term))
     for pairs in defined.values():  # a term that several have, such as "Party", is a role
         if len({document.words[slice(*name)] for name, _ in pairs}) == 1:
@@ -59,7 +59,7 @@ def stated_aliases(document: Document, names: Sequence[Span]) -> Iterator[tuple[
             yield name, (aliased := following)
 
 
-def _term_after(document: Document, name: Span) -> Span | None:
+def term_after(document: Document, name: Span) -> Span | None:
     """Perhaps after "Ltd." or a description, as in ``Norvik, a bank (the "Lender")``."""
     words = document.words
     for word in range(name.end, min(len(words), name.end + DESCRIBING_WORDS)):

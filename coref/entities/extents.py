@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from coref.document import Document, Span
-from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term
+from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term, term_after
 from coref.entities.heads import INSIDE, OUTSIDE
 from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, TITLES
 from coref.text.english.words import (
@@ -126,17 +126,20 @@ def _terms(document: Document, names: Sequence[Span]) -> Iterator[Span]:
         words[i] for i in lone if _stands_alone(document, i) and not opens_sentence(document, i)
     )
     known |= {(word,) for word, count in inner.items() if count > 2}
+    # The parser takes an acronym such as "WHO" or "ACT" for the word that it spells.
+    terms = (words[slice(*span)] for name in names if (span := term_after(document, name)))
+    acronyms = {term[0] for term in terms if term[0].isupper()}
     for start in lone:
         for end in range(min(len(words), start + LONGEST_TERM), start, -1):
             if words[start:end] in known and not any(taken[start:end]):
-                if end - start > 1 or _stands_alone(document, start):
+                if end - start > 1 or _stands_alone(document, start, words[start] in acronyms):
                     taken[start:end] = b"\1" * (end - start)
                     yield Span(start, end)
                 break
 
 
-def _stands_alone(document: Document, word: int) -> bool:
+def _stands_alone(document: Document, word: int, is_noun: bool = False) -> bool:
     """A noun that is not one capital among others, as in a heading."""
     beside = [i for i in (word - 1, word + 1) if 0 <= i < len(document.words)]
     capitals = [i for i in beside if is_capitalised(document.words[i]) and tag(document, i) != "DT"]
-    return tag(document, word).startswith("NN") and not capitals
+    return (is_noun or tag(document, word).startswith("NN")) and not capitals

@@ -46,3 +46,12 @@ def test_two_people_keep_two_names(parser, text):
 
 def test_a_sentences_first_word_is_no_part_of_a_name(parser):
     assert names(parser, "Old Lune was a quiet town.", others="Lune") == ["Lune"]
+
+
+@pytest.mark.parametrize(
+    ("name", "acronym"),
+    [("World Health Organization", "WHO"), ("Australian Capital Territory", "ACT")],
+)
+def test_an_acronym_that_spells_a_word_is_a_name_once_it_is_defined(parser, name, acronym):
+    text = f"The {name} ({acronym}) wrote back. We asked {acronym} again (NOW)."
+    assert names(parser, text, others=name) == [name, acronym, acronym]
