@@ -120,7 +120,7 @@ def test_a_folder_without_a_card_says_so(folder, capsys):
 def test_a_bundled_models_card_is_its_part_of_the_list(capsys):
     assert main(["models", "fast"]) == 0
     card = capsys.readouterr().out
-    assert card.startswith("fast\n") and "not stated" not in card and "accurate\n" not in card
+    assert card.startswith("fast\n") and "not stated" not in card and "\naccurate\n" not in card
     assert main(["models"]) == 0 and card in capsys.readouterr().out
 
 
