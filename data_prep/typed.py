@@ -53,6 +53,8 @@ def gum_mentions(gum: Path, split: str) -> Iterator[tuple[Document, list[Typed]]
 def _name_in(document: Document, mention: Span, kind: str) -> Span | None:
     """The proper nouns around a mention's head, with the small words between them."""
     words, head = document.words, head_of(document, mention)
+    if words[head].islower() and head + 1 < mention.end and tag(document, head + 1) == "NNP":
+        head += 1  # "the painter Ada Quill"
     joiners = _JOINERS - (MINOR_WORDS | {"'s", "’s"} if kind == "person" else set()) | PARTICLES
 
     def edge(step: int) -> int:

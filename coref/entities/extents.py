@@ -22,6 +22,8 @@ from coref.text.english.words import (
 )
 
 _BEGINS_A_CLAUSE = ("VBZ", "VBD", "VBP", "MD")
+_IN_A_PERSON = PARTICLES | {"-"}
+_IN_ANY_NAME = _IN_A_PERSON | {"of", "the", "for", "&", "'s", "’s"}
 
 
 def name_spans(document: Document, places: Sequence[int], people: np.ndarray) -> list[Span]:
@@ -33,18 +35,49 @@ def name_spans(document: Document, places: Sequence[int], people: np.ndarray) ->
 def _names(document: Document, places: Sequence[int], people: np.ndarray) -> Iterator[Span]:
     words = document.words
     for sentence in document.sentences:
-        word = sentence.start
+        word = free = sentence.start
         while word < sentence.end:
             if places[word] == OUTSIDE and not _is_division(document, word, places, people):
                 word += 1
                 continue
-            start, word = word, word + 1
+            start, word = _beginning(document, word, free, places, people), word + 1
             while word < sentence.end and (more := _more(document, word, places, people)):
                 word = min(word + more, sentence.end)
-            run = range(start, word)
+            run = _without_office(document, range(start, word), people)
             firm = [w for w in run if words[w][0].isalnum() and words[w] not in MINOR_WORDS]
             if any(is_capitalised(words[w]) and not is_pronoun(document, w) for w in firm):
-                yield Span(firm[0], firm[-1] + 1)
+                yield Span(firm[0], free := firm[-1] + 1)
+
+
+def _beginning(
+    document: Document, word: int, free: int, places: Sequence[int], people: np.ndarray
+) -> int:
+    """Where the name starts whose first mark is at this word. Those before ``free`` are taken."""
+    words, start = document.words, word
+    joiners = _IN_A_PERSON if people[word] else _IN_ANY_NAME
+    continues = places[word] == INSIDE
+    while continues and start > max(free, word - 2) and words[start - 1] in joiners:
+        start -= 1
+    first = word
+    while start > free and is_capitalised(words[start - 1]) and _may_begin(document, start - 1):
+        first = start = start - 1
+    has_article = first > free and spelling(document, first - 1) == "the"  # "the Asian Games"
+    return first if continues or (has_article and not people[word]) else word
+
+
+def _without_office(document: Document, run: range, people: np.ndarray) -> range:
+    """The name in "Governor of Ohio" is Ohio's. "Duke of Kent" is a person's own."""
+    for word in run[1:-1]:
+        is_office = TITLES.get(spelling(document, word - 1)) == "" and people[word - 1]
+        if is_office and document.words[word] == "of":
+            return range(word + 1, run.stop)
+    return run
+
+
+def _may_begin(document: Document, word: int) -> bool:
+    if is_pronoun(document, word) or spelling(document, word) in MINOR_WORDS:
+        return False
+    return not opens_sentence(document, word) or tag(document, word)[:2] in ("NN", "JJ")
 
 
 def _is_division(document: Document, word: int, places: Sequence[int], people: np.ndarray) -> bool:
@@ -66,6 +99,11 @@ def _more(document: Document, word: int, places: Sequence[int], people: np.ndarr
         quoted = words[0] in OPENERS and words[2] in CLOSERS
         if quoted or (words[0], words[2]) == ("(", ")"):
             return 4  # James "Jimmy" Frise
+    if words[0] == "," and capitals[1] and words[1].lower().rstrip(".") in LEGAL_FORMS:
+        return 2
+    after_a_thing = is_capitalised(document.words[word - 1]) and not people[word - 1]
+    if after_a_thing and capitals[0] and capitals[1] and people[word : word + 2].all():
+        return 0  # "the envoy to the United States Ada Quill"
     particles = next((i for i, text in enumerate(words) if text not in PARTICLES), 0)
     if particles and capitals[particles]:
         return particles + 1
@@ -86,7 +124,7 @@ def _goes_on(document: Document, word: int, place: int, people: np.ndarray) -> b
     if people[word - 1] and _is_surname(document, word):
         return True
     if place == OUTSIDE:
-        return tag(document, word).startswith("NNP") and not people[word - 1]
+        return tag(document, word).startswith("NN") and not people[word - 1]
     titled = spelling(document, word - 1).rstrip(".") in TITLES
     return titled or (not people[word] and is_capitalised(document.words[word - 1]))
 

@@ -20,6 +20,8 @@ _TITLE_GROUPS = {
     "midshipman ensign corporal private commodore brigadier marshal viscount sultan "
     "judge justice general gen colonel col captain capt major lieutenant lt sergeant sgt admiral "
     "commander inspector detective officer rev reverend bishop archbishop cardinal pope rabbi "
+    "commissioner premier director congressman congresswoman councillor alderman sheriff deputy "
+    "constable superintendent principal sheikh imam pastor deacon abbot doge "
     "minister prime secretary chancellor ambassador chairman coach marquis cousin old young",
 }
 TITLES = {title: group for group, titles in _TITLE_GROUPS.items() for title in titles.split()}

@@ -8,7 +8,7 @@ from itertools import combinations
 from coref.document import Span
 from coref.io.exits import say
 from coref.result.resolution import Resolution
-from coref.text.english.heads import head_of
+from coref.text.english.phrases import analyse
 from coref.text.english.words import tag
 from data_prep.pdnc import Novel, novels
 from data_prep.typed import re_docred
@@ -32,8 +32,10 @@ def _holders(
     document, at = result.document, defaultdict(list)
     for number, mentions in enumerate(groups):
         for mention in mentions:
-            if words := document.word_span(mention):
-                at[head_of(document, words)].append((mention, number))
+            if phrase := analyse(
+                document, mention
+            ):  # "the painter Ada Quill" is headed by her name
+                at[phrase.head].append((mention, number))
     found = []
     for name in names:
         inside = [pair for word in range(*document.word_span(name) or (0,)) for pair in at[word]]

@@ -13,7 +13,7 @@ from coref.entities.heads import BEGINS, INSIDE, OUTSIDE, WordHead
 from coref.entities.tagging import word_shapes
 from coref.result.entity import TYPES
 from coref.text.english.heads import head_of
-from coref.text.english.words import is_capitalised
+from coref.text.english.words import is_capitalised, tag
 from data_prep.typed import Typed, gum_mentions, litbank_mentions
 from experiments.entities.encoded import Encoded, Reading
 from experiments.entities.fitting import fit
@@ -31,10 +31,14 @@ class Words(NamedTuple):
 
 
 def labelled(reading: Reading, gold: Document, mentions: Sequence[Typed], whole: bool) -> Words:
-    """Unless the labels are ``whole``, a capital outside every name may be an unlabelled one."""
-    places = torch.tensor(
-        [OUTSIDE if whole or not is_capitalised(w) else UNKNOWN for w in gold.words]
-    )
+    """A capital outside every name may be in an unlabelled one. Where the labels are ``whole``,
+    that holds only of a proper noun."""
+
+    def may_be_named(word: int) -> bool:
+        proper = tag(gold, word).startswith("NNP") and tag(gold, word + 1) != "CD"  # not "May 4"
+        return is_capitalised(gold.words[word]) and (proper or not whole)
+
+    places = torch.tensor([UNKNOWN if may_be_named(i) else OUTSIDE for i in range(len(gold.words))])
     types, seen = torch.full_like(places, UNKNOWN), set()
     named = []
     for mention in sorted(mentions, key=lambda m: m.words.end - m.words.start):

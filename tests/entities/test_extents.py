@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from coref.document import Document
 from coref.entities.extents import name_spans
-from coref.entities.heads import BEGINS, OUTSIDE
+from coref.entities.heads import BEGINS, INSIDE, OUTSIDE
 from tests.marked import marked
 
 
@@ -55,3 +56,33 @@ def test_a_sentences_first_word_is_no_part_of_a_name(parser):
 def test_an_acronym_that_spells_a_word_is_a_name_once_it_is_defined(parser, name, acronym):
     text = f"The {name} ({acronym}) wrote back. We asked {acronym} again (NOW)."
     assert names(parser, text, others=name) == [name, acronym, acronym]
+
+
+def tagged(parser, marks):
+    """The tagger's marks follow each word: b begins a name, i is inside one, p is a person's."""
+    words, _, codes = zip(*(word.partition("/") for word in marks.split()), strict=True)
+    [document] = parser.parse([Document.from_words("d", [words])])
+    places = [BEGINS if "b" in code else INSIDE if "i" in code else OUTSIDE for code in codes]
+    spans = name_spans(document, places, np.array(["p" in code for code in codes]))
+    return [" ".join(words[start:end]) for start, end in spans]
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [
+        ("We met the painter/p Ada/p Quill/ip .", ["Ada Quill"]),
+        ("It joined the People 's Bank/i of/i Lune/i .", ["People 's Bank of Lune"]),
+        ("It joined the Friends of the/i Lune/i .", ["Friends of the Lune"]),
+        ("We saw the Nordic Games/b there .", ["Nordic Games"]),
+        ("We saw Norwegian Tromsø/b there .", ["Tromsø"]),
+        ("They signed the Lune/b Protocol today .", ["Lune Protocol"]),
+        ("She sued Norvik/b , Inc./b in Hull/b .", ["Norvik , Inc.", "Hull"]),
+        ("The envoy to Norway/b Ada/ip Quill/ip left .", ["Norway", "Ada Quill"]),
+        ("She was Governor/bp of/i Ohio/i then .", ["Ohio"]),
+        ("He was Duke/bp of/i Kent/i then .", ["Duke of Kent"]),
+        ("Yesterday , Quill/ip left .", ["Quill"]),
+        ("When Quill/ip left , we ate .", ["Quill"]),
+    ],
+)
+def test_how_names_are_written_mends_the_taggers_edges(parser, marks, expected):
+    assert tagged(parser, marks) == expected
