@@ -12,8 +12,9 @@ from coref.text.english.lexicon import word_set
 # Two people whose titles lie in different groups are two people.
 _TITLE_GROUPS = {
     "man": "mr mister sir lord monsieur herr signor senor uncle king prince duke count baron earl "
-    "emperor father brother master",
-    "wife": "mrs missus madame madam mme lady dame frau signora senora duchess countess baroness",
+    "emperor father brother master messrs mistah",
+    "wife": "mrs missus madame madam mme lady dame frau signora senora duchess countess baroness "
+    "missis mis miz",
     "miss": "miss mademoiselle mlle fraulein signorina senorita",
     "woman": "ms aunt queen princess empress mother sister",
     "": "dr doctor prof professor president vice senator sen rep representative governor gov mayor "

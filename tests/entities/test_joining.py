@@ -108,6 +108,7 @@ def test_the_narrator_is_one_entity(parser):
     [
         ("British Prime Minister Émile Roy", True, ("emile", "roy"), "minister"),
         ("Mrs. Dr. Roy", True, ("roy",), "mrs"),
+        ("Messrs. Roy", True, ("roy",), "messrs"),
         ("Martha King", True, ("martha", "king"), ""),
         ("Omar Sultan Hale", True, ("omar", "sultan", "hale"), ""),
         ("The Norvik Co., Ltd.", False, ("norvik",), ""),
