@@ -259,3 +259,13 @@ def test_a_table_that_another_run_wrote_meanwhile_is_kept(table):
     with pytest.raises(coref.InputError, match="changed during this run"):
         next(slow)
     assert [row["name"] for row in rows(table)] == ["York"]
+
+
+@pytest.mark.parametrize(
+    ("name", "recurs"), [("Friday", True), ("May", True), ("Easter 1916", False)]
+)
+def test_a_weekday_or_month_is_one_thing_only_within_one_story(name, recurs):
+    first, same_story, other = keys(
+        [line(f"time:{name}", about=a) for a in (BOXING, BOXING, FARMING)]
+    )
+    assert first == same_story and (first != other) == recurs

@@ -23,6 +23,12 @@ _KINDS = word_set(
     newspaper agency department center centre museum hotel church city town village state republic
     kingdom province island islands river sea ocean mount mountains lake awards festival"""
 )
+# Each of these names another day or month in each story.
+_RECURRING = word_set(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april may
+    june july august september october november december"""
+)
+SAME_STORY = 0.5  # the least shared context
 _PRONOUNS = {"man": "he", "wife": "she", "miss": "she", "woman": "she"}
 
 
@@ -69,6 +75,8 @@ def evidence(new: Thing, known: Thing) -> Evidence | None:
     generic = is_generic(pair[0]) or is_generic(pair[1])
     telling = main >= (Match.VARIANT if people else Match.WORD) and not generic
     context = _shared_context(new, known, long)
+    if "time" in types and _RECURRING.issuperset(short) and context < SAME_STORY:
+        return None
     return {
         f"{best.name.lower()}{', people' if people else ''}": 1,
         "bias": 1,
