@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from coref import CorefWarning
@@ -196,6 +198,12 @@ def test_an_encoded_body_is_left_with_a_warning(resolver):
         assert resolver(text).resolved_text() == text
 
 
+@pytest.fixture
+def unlinked(resolver):
+    """Speakers need no link, and the tiny model's links in new text differ by processor."""
+    return partial(resolver, min_probability=1.0)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -206,17 +214,17 @@ def test_an_encoded_body_is_left_with_a_warning(resolver):
         ("Ana: I ran.\nNote: I hid.\nBen: No.", "Ana: Ana ran.\nNote: I hid.\nBen: No."),
     ],
 )
-def test_only_named_speakers_are_pasted(resolver, text, expected):
-    assert resolver(text, markup="transcript").resolved_text() == expected
+def test_only_named_speakers_are_pasted(unlinked, text, expected):
+    assert unlinked(text, markup="transcript").resolved_text() == expected
 
 
-def test_an_address_keeps_its_spelling_at_the_start_of_a_sentence(resolver):
+def test_an_address_keeps_its_spelling_at_the_start_of_a_sentence(unlinked):
     head = "From: ana@example.org\nSubject: Keys\n\n"
-    assert resolver(head + "I left.").resolved_text() == head + "ana@example.org left."
+    assert unlinked(head + "I left.").resolved_text() == head + "ana@example.org left."
 
 
-def test_a_passage_lists_the_speaker_whom_a_question_asks(resolver):
-    (chunk,) = resolver("Ana: Why are you late?\nBen: No idea.").chunks()
+def test_a_passage_lists_the_speaker_whom_a_question_asks(unlinked):
+    (chunk,) = unlinked("Ana: Why are you late?\nBen: No idea.").chunks()
     assert (chunk.text, chunk.entities) == ("Ana: Why is Ben late?\nBen: No idea.", ["Ben"])
 
 
