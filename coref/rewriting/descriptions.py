@@ -11,7 +11,7 @@ from coref.rewriting.entities import Entities
 from coref.text.english import lexicon
 from coref.text.english.lexicon import folded, word_set
 from coref.text.english.phrases import Kind, Phrase
-from coref.text.english.words import is_capitalised, one_line, opens_sentence, spelling
+from coref.text.english.words import is_capitalised, one_line, opens_sentence, spelling, tag
 
 BRIEF_WORDS = 3  # a description this short is repeated whole
 _COUNTS = word_set("dozens hundreds thousands millions billions")
@@ -56,6 +56,18 @@ class Descriptions:
         common = common and first.istitle() and first.lower() in self._words
         return f"{first.lower()} {rest}" if opens or owns or common else text
 
+    def as_owner(self, text: str, phrase: Phrase) -> str:
+        """A description that can take "'s", as "the patients with rare diseases" cannot."""
+        document = self._document
+        head = re.search(rf"\b{re.escape(document.words[phrase.head])}\b", text, re.IGNORECASE)
+        if modifier := _MODIFIER.search(text, head.end() if head else 0):
+            text = text[: modifier.start()]
+            # A word may go with the preposition, as in "such as" and "responsible for".
+            for word in reversed(range(phrase.head + 1, phrase.core.end)):
+                if not tag(document, word).startswith(("NN", "CD")):
+                    text = text.removesuffix(f" {document.words[word]}")
+        return re.sub('["“”]', "", text) if text.endswith(('"', "”")) else text
+
     @cached_property
     def _uses(self) -> dict[str, dict[int | None, list[str]]]:
         """By head noun and then by cluster, the descriptions in lower case."""
@@ -70,9 +82,3 @@ class Descriptions:
     @cached_property
     def _words(self) -> frozenset[str]:
         return frozenset(self._document.words)
-
-
-def as_owner(text: str) -> str:
-    """A description that can take "'s", as "the patients with rare diseases" cannot."""
-    text = _MODIFIER.sub("", text)
-    return re.sub('["“”]', "", text) if text.endswith(('"', "”")) else text

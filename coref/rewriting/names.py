@@ -116,6 +116,7 @@ class Names:
         if self.shortening and not text.endswith(document.words[last]):
             last = phrase.head
         called_they = "they" in self.entities.families(span)
+        described = phrase.kind is Kind.NOUN and not phrase.coordinated
         return Name(
             text,
             plural=not one_person and self.wording.is_plural(phrase, called_they),
@@ -123,6 +124,7 @@ class Names:
             coordinated=phrase.coordinated,
             ends_in_plural=phrase.head < last and tag(document, last) in ("NNS", "NNPS"),
             voice=voice,
+            owner=self.descriptions.as_owner(text, phrase) if described else None,
         )
 
     def _owner(self, pronoun: Span, name: Span, depth: int) -> Name | None:

@@ -15,7 +15,6 @@ from coref.result.edits import Edit, Guess, Left, Reason, Rewrite
 from coref.result.entity import Entity, Found
 from coref.result.resolution import Cluster
 from coref.rewriting.choices import Choice, from_clusters, from_guesses, from_quotations
-from coref.rewriting.descriptions import as_owner
 from coref.rewriting.entities import Entities
 from coref.rewriting.idioms import misfits, needs_a_pronoun
 from coref.rewriting.names import Names
@@ -191,10 +190,8 @@ class _Rewriter:
     def _pronoun_changes(self, word: int, name: Name) -> Changes | None:
         document, verbs = self.document, self.pronouns.verbs
         if self.guessed:
-            if tag(document, word) == "PRP$" and not (name.proper or name.coordinated):
-                owner = as_owner(name.text)
-                if owner != name.text:
-                    name = replace(name, text=owner, ends_in_plural=False)
+            if tag(document, word) == "PRP$" and name.owner and name.owner != name.text:
+                name = replace(name, text=name.owner, ends_in_plural=False)
             if needs_a_pronoun(document, word, self.entities, verbs):
                 return None
             if misfits(document, word, name):

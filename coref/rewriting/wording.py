@@ -33,6 +33,7 @@ class Name:
     coordinated: bool = False
     ends_in_plural: bool = False  # true also of "the House of Representatives"
     voice: int | None = None  # the word "my", "our" or "your", if the text keeps one
+    owner: str | None = None  # what goes before "'s", for a description
 
 
 class Wording:

@@ -46,6 +46,11 @@ def test_full_names_on_request(parser):
     We met [Ada (Quill|1]) there. [She|2 1] sat. => ... Ada sat.
     [Both Noor and Felix|1] sold [their|2 1] boat. => ... sold Noor and Felix's boat.
     [The patients with rare diseases|1] told [their|2 1] stories. => ... told the patients' stories.
+    [Big firms such as Norvik|1] sold [their|2 1] ships. => ... sold big firms' ships.
+    [The men responsible for the fire|1] lost [their|2 1] jobs. => ... lost the men's jobs.
+    [The over 300 workers|1] lost [their|2 1] jobs. => ... lost the over 300 workers' jobs.
+    [The mayor of Hull in 1990|1] lost [his|2 1] job. => ... lost the mayor of Hull's job.
+    [Toyoo, the human lover in the tale|1] cannot shake it from [his|2 1] mind. => ... Toyoo's mind.
     We hired [a "guide"|1] and took [his|2 1] advice. => ... took the guide's advice.
     I met [a friend of mine|1]. [He|2 1] sat. => ... My friend sat.
     [Salt hay|1] has no salt, and [it|2 1] lasts. => ... and salt hay lasts.
@@ -64,6 +69,7 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     We met [Tom's brother|1]-in-law. [He|2 1] sat.
     We rang the [office|1] phone number. [It|2 1] was shut.
     We saw [Tom's wife's dog|1]. [It|2 1] sat.
+    How [This Man|1] Did It With [His|2 1] Dog
     [Nearly all senators|1] came. [They|2 1] sat.
     [The wife|1] saw [her|2 1] husband.
     [Tom|1] lives on [his|2 1] own.

@@ -70,7 +70,7 @@ def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
         named = replace(phrase, kind=Kind.NAME, head=end - 1, core=Span(start, end))
         return named if end > start else phrase
     for word in range(start + 1, phrase.head):
-        if spelling(document, word) in ("which", "who"):  # the parse took a word after it as head
+        if _opens_aside(document, word):  # the parse took a word in it as head
             before = analyse(document, document.char_span((start, word)), person)
             return replace(before, words=phrase.words) if before else phrase
     for word in range(phrase.head + 1, end):
@@ -82,6 +82,14 @@ def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
     return phrase
 
 
+def _opens_aside(document: Document, word: int) -> bool:
+    """As "who" does, and the comma in "Tom, her brother"."""
+    if (form := spelling(document, word)) != ",":
+        return form in ("which", "who")
+    named = is_capitalised(document.words[word - 1]) and tag(document, word - 1)[:2] != "RB"
+    return named and tag(document, word + 1) in ("DT", "PRP$")
+
+
 def can_name(document: Document, phrase: Phrase) -> bool:
     """Whether a phrase's short name is one that a person could have written in its place."""
     if phrase.kind not in (Kind.NAME, Kind.NOUN) or len(range(*phrase.core)) > LONGEST_NAME:
@@ -89,7 +97,7 @@ def can_name(document: Document, phrase: Phrase) -> bool:
     text = document.text[slice(*document.char_span(phrase.core))]
     if any(text.count(pair[0]) != text.count(pair[1]) for pair in _PAIRS) or text.count('"') % 2:
         return False
-    faults = (_is_fragment, _repeats_itself, _is_adjective, _is_quantified)
+    faults = (_is_fragment, _repeats_itself, _is_adjective, _is_quantified, _is_in_headline)
     return not any(fault(document, phrase) for fault in faults)
 
 
@@ -146,3 +154,9 @@ def _is_adjective(document: Document, phrase: Phrase) -> bool:
         return False
     before_noun = tag(document, word + 1) in ("NN", "NNS") and relation(document, word) == "amod"
     return before_noun or (tag(document, word) == "JJ" and relation(document, word) != "nsubj")
+
+
+def _is_in_headline(document: Document, phrase: Phrase) -> bool:
+    """As "This Man" is, which only a headline's capitals make look like a name."""
+    points = spelling(document, phrase.core.start) in lexicon.DEMONSTRATIVES
+    return points and phrase.kind is Kind.NAME and is_capitalised(document.words[phrase.core.start])
