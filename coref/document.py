@@ -18,6 +18,8 @@ class Span(NamedTuple):
 
 Clusters = tuple[tuple[Span, ...], ...]
 MARKUPS = ("auto", "plain", "markdown", "html", "transcript")
+# The scheme of given mentions that each corefer with another, as CoNLL-2012's gold mentions do.
+LINKED_SCHEME = "linked"
 
 
 class Turn(NamedTuple):

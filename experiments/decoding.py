@@ -1,14 +1,15 @@
 """Choosing a model's link biases, and its cuts for singletons and for weak spans, on dev."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from coref.document import Document
+from coref.document import LINKED_SCHEME, Document
 from coref.model.checkpoint import load_network
 from coref.model.encoder.states import FeatureCache
 from coref.settings.model_folder import ModelSettings
+from coref.training.corpus import with_gold_mentions
 from coref.training.processes import join_processes
 from coref.training.validation import validate
 from experiments.corpora import Corpora
@@ -41,14 +42,23 @@ def tune_decoding(folder: Path, corpora: Corpora) -> None:
             least = max(mean for mean, _ in scored) - within
             return [tried for mean, tried in scored if mean >= least][-1 if within else 0]
 
+        def biases(scheme: str) -> Iterator[dict[str, list[float]]]:
+            """Each of BIASES for one scheme, with the others' as they are."""
+            predict = config.predict
+            now = dict(zip(schemes, predict.scheme_link_biases, strict=False))
+            for bias in BIASES:
+                tried = now | {scheme: bias - predict.link_bias}
+                yield {"scheme_link_biases": [tried.get(name, 0.0) for name in schemes]}
+
         articles = corpora.read("gum", "dev")
         config = best(articles, ({"link_bias": bias} for bias in BIASES))
         novels = corpora.read("litbank", "dev") if "litbank" in schemes else []
         if novels:
-            shared = config.predict.link_bias
-            rows = ([(bias - shared) * (s == "litbank") for s in schemes] for bias in BIASES)
-            config = best(novels, ({"scheme_link_biases": row} for row in rows))
+            config = best(novels, biases("litbank"))
             config = best(novels, ({"singleton_cut": cut} for cut in CUTS))
+        if LINKED_SCHEME in schemes:
+            given = [replace(with_gold_mentions(d), scheme=LINKED_SCHEME) for d in articles]
+            config = best(given, biases(LINKED_SCHEME))
         cuts = ({"mention_cut": cut} for cut in MENTION_CUTS)
         config = best([*articles, *novels], cuts, NEGLIGIBLE)
     replace(settings, config=config).write(folder)

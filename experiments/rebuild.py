@@ -16,11 +16,13 @@ from typing import NamedTuple
 
 import coref
 from coref.cli.main import main as command
+from coref.document import LINKED_SCHEME
 from coref.io.exits import guarded
 from coref.scoring import score_documents
 from coref.settings.config import TrainConfig
 from coref.settings.locating import BUNDLED
 from coref.settings.model_folder import ModelSettings
+from coref.training.calibration import WANTED_PRECISION
 from experiments import confidence
 from experiments.corpora import CORPORA, Corpora
 from experiments.decoding import tune_decoding
@@ -74,6 +76,7 @@ class Recipe(NamedTuple):
     frozen_on: tuple[str, ...]  # the corpora of the ranker's training over a frozen encoder
     top_layers_on: tuple[str, ...] = ()  # and then of adapters in the top layers
     stages: tuple[Stage, ...] = ()  # and then every layer's, as far as the bundled model has come
+    precision: float = WANTED_PRECISION  # of resolved text on OntoGUM dev
 
 
 RECIPES = {
@@ -83,7 +86,11 @@ RECIPES = {
         LARGE,
         MIXTURE,
         ("gum",) * 4 + ("litbank",) * 2 + ("gap",),
-        (Stage(480, EVERYTHING, {"short_text_cut": 0.0}),),  # it has no excerpts to learn that from
+        (
+            Stage(480, EVERYTHING, {"short_text_cut": 0.0}),  # with no excerpts to learn that from
+            Stage(400, MORE_GOLD, GENTLY | {"given_share": 0.6}, (LINKED_SCHEME,)),
+        ),
+        precision=0.93,  # with room to spare, since novels and MASC score lower
     ),
     "fast": Recipe(
         "330 MB",
@@ -146,7 +153,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for number, stage in enumerate(recipe.stages, 1):
             run, _ = _adapt(args.name, number, stage, run, corpora)
         export(run, out, _card(recipe), int8=True)
-    _finish(out, corpora)
+    _finish(out, corpora, recipe.precision)
     return 0
 
 
@@ -205,7 +212,7 @@ def _card(recipe: Recipe) -> dict[str, str]:
     }
 
 
-def _finish(folder: Path, corpora: Corpora) -> None:
+def _finish(folder: Path, corpora: Corpora, precision: float) -> None:
     """Choose the decoding settings, calibrate, train the entities' heads, and fill in the card."""
     settings = ModelSettings.read(folder)
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
@@ -219,7 +226,8 @@ def _finish(folder: Path, corpora: Corpora) -> None:
     if (masc := corpora.sources / "masc" / "dev.jsonl").exists():
         dev += [masc] if len(dev) > 1 else ["--also", masc]
     plot = ["--plot", corpora.work / f"{folder.name}-reliability.png"]
-    confidence.main(list(map(str, [*dev, "--model", folder, "--write", *plot])))
+    options = ["--model", folder, "--wanted", precision, "--write", *plot]
+    confidence.main(list(map(str, [*dev, *options])))
 
     if "litbank" in config.model.schemes:
         train_heads(Encoded(str(folder), corpora))

@@ -27,6 +27,7 @@ class Stage(NamedTuple):
     steps: int
     mixture: Mapping[str, float]  # each corpus's weight
     changes: Mapping[str, Any] = {}
+    schemes: tuple[str, ...] = ()  # to learn, beside those of its documents
 
 
 def changes_in(name: str) -> dict[str, Any]:
@@ -54,6 +55,7 @@ def run_stage(stage: Stage, seed: int, start: Path, run: Path, corpora: Corpora)
     documents = [document for name in stage.mixture for document in corpora.read(name)]
     dev, settings = _dev(stage, corpora), ModelSettings.read(start)
     schemes = [*settings.config.model.schemes, *(d.scheme for d in documents if d.scheme)]
+    schemes += stage.schemes
     length = {"max_steps": stage.steps, "eval_frequency": stage.steps, "seed": seed}
     mixture = {"corpus_weights": [*stage.mixture.values()], "schemes": [*dict.fromkeys(schemes)]}
     config = settings.config.updated(

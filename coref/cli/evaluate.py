@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +11,18 @@ from tqdm import tqdm
 from coref.cli.loading import add_loading_options, load_resolver
 from coref.cli.reading import add_reading_options, reading_options, refuse_overwrite
 from coref.cli.score import add_scoring_options, print_report, scoring_options
-from coref.document import Document
+from coref.document import LINKED_SCHEME, Document
 from coref.errors import InputError
 from coref.formats import input_files, read_documents, write_documents
 from coref.io.writing import open_output
 from coref.scoring import score_documents
 from coref.scoring.pronouns import HE_SHE, PronounKey, PronounScore, labelled_forms
-from coref.training.corpus import require_labels
+from coref.settings.locating import model_folder
+from coref.settings.model_folder import ModelSettings
+from coref.training.corpus import require_labels, with_gold_mentions
+
+# A corpus whose convention leaves singletons out may still have this share of them, by mistake.
+STRAY_SINGLETONS = 0.01
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +64,9 @@ def run(args: argparse.Namespace) -> None:
     if args.predictions:
         refuse_overwrite(files, args.predictions)
     gold = require_labels(read_documents(files, reading_options(args)), args.gold)
+    if args.gold_mentions and args.scheme is None and _omits_singletons(gold):
+        schemes = ModelSettings.read(model_folder(args.model)).config.model.schemes
+        args.scheme = LINKED_SCHEME if LINKED_SCHEME in schemes else None
     resolver = load_resolver(args)
     markup = "auto" if args.pronouns else "plain"  # as `coref resolve` would read the text
     results = resolver.pipe((_shown(document, args) for document in gold), markup=markup)
@@ -78,15 +87,21 @@ def run(args: argparse.Namespace) -> None:
         f"mentions:{'gold' if args.gold_mentions else 'predicted'}",
         f"input:{'raw' if args.raw else 'as-given'}",
     ]
+    if args.scheme == LINKED_SCHEME:
+        notes.append(f"scheme:{LINKED_SCHEME}")
     options = scoring_options(args, *notes, f"precision:{resolver.precision}")
     if args.raw:
         options = replace(options, match="characters")
     print_report(score_documents(gold, predicted, options), args)
 
 
+def _omits_singletons(gold: Sequence[Document]) -> bool:
+    sizes = [len(cluster) for document in gold for cluster in document.char_clusters or ()]
+    return sizes.count(1) <= STRAY_SINGLETONS * len(sizes)
+
+
 def _shown(gold: Document, args: argparse.Namespace) -> Document:
     """What the resolver is given. It drops the clusters and trees itself."""
     if args.raw or args.pronouns:
         return Document(gold.id, gold.text, markup=gold.markup)
-    mentions = tuple(sorted({span for cluster in gold.char_clusters or () for span in cluster}))
-    return replace(gold, char_mentions=mentions if args.gold_mentions else None)
+    return with_gold_mentions(gold) if args.gold_mentions else replace(gold, char_mentions=None)

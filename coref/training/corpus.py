@@ -17,6 +17,11 @@ from coref.text.parse import Parser
 TEACHER_KEY = "rgat_coref_teacher"
 
 
+def with_gold_mentions(gold: Document) -> Document:
+    mentions = {span for cluster in gold.char_clusters or () for span in cluster}
+    return replace(gold, char_mentions=tuple(sorted(mentions)))
+
+
 def require_labels(documents: Iterable[Document], paths: Iterable[object] = ()) -> list[Document]:
     """The documents, each of which must say what its clusters are. ``paths`` held them."""
     checked = list(documents)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from coref.document import Document
+from coref.document import LINKED_SCHEME, Document
 from coref.model.antecedents import AntecedentScores
 from coref.model.encoder.encoder import Encode
 from coref.model.inputs.builder import Inputs
@@ -83,7 +83,12 @@ class Objective:
             # Some callers give every mention, and some only those that corefer.
             fewest = 1 if document.partial else chance.choice((1, 2))
             clusters = [c for c in document.char_clusters or () if len(c) >= fewest]
-            yield replace(document, char_mentions=tuple(s for c in clusters for s in c))
+            told = fewest > 1 and LINKED_SCHEME in self._network.config.schemes
+            yield replace(
+                document,
+                char_mentions=tuple(span for cluster in clusters for span in cluster),
+                scheme=LINKED_SCHEME if told else document.scheme,
+            )
 
     def _loss(self, document: Document, inputs: Inputs, states: Sequence[Tensor]) -> Tensor:
         options, clusters = self._options, document.clusters or ()

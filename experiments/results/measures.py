@@ -23,6 +23,7 @@ from experiments.corpora import Corpora
 from experiments.entities import across
 from experiments.entities.__main__ import MEASURES as ENTITY_MEASURES
 from experiments.entities.encoded import Encoded
+from experiments.rebuild import RECIPES
 
 Figures = dict[str, Any]
 Program = Callable[[Sequence[str]], int | None]
@@ -104,7 +105,9 @@ def _rounding(bench: Bench) -> Figures:
 def _cross_validated(pick: Callable[[Any], Figures], bench: Bench) -> Figures | None:
     if not bench.settings.calibration:
         return None
-    path = bench.output("confidence.json", confidence.main, bench.split("gum", "dev"), "--json")
+    recipe, dev = RECIPES.get(bench.model), bench.split("gum", "dev")
+    wanted = ["--wanted", recipe.precision] if recipe else []
+    path = bench.output("confidence.json", confidence.main, dev, *wanted, "--json")
     return pick(json.loads(path.read_bytes()))
 
 
