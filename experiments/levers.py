@@ -21,6 +21,7 @@ from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
 from coref.settings.presets import read_config
 from coref.text.parse import Parser
+from coref.training.corpus import with_gold_mentions
 from data_prep import tne
 from experiments.corpora import Corpora
 from experiments.stages import CONFIGS
@@ -48,10 +49,7 @@ class Mixtures(Corpora):
 
     def with_tne(self) -> list[Document]:
         """What TNE leaves unmarked is unknown, so its own phrases are the only candidates."""
-        return self.gum * 2 + [
-            replace(d, char_mentions=tuple(sorted(s for c in d.char_clusters or () for s in c)))
-            for d in self._news
-        ]
+        return self.gum * 2 + [with_gold_mentions(document) for document in self._news]
 
     @cached_property
     def distilled(self) -> list[Document]:

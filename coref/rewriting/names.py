@@ -106,17 +106,18 @@ class Names:
             return None
         if single and not parts:
             text = self._form(text, span)
+        owner = None
         if self.shortening:
             text = self.descriptions.in_mid_sentence(text, phrase)
-            if phrase.kind is Kind.NOUN and not (phrase.coordinated or self.full):
-                text = self.descriptions.briefest(text, phrase, span)
+            if phrase.kind is Kind.NOUN and not phrase.coordinated:
+                text = text if self.full else self.descriptions.briefest(text, phrase, span)
+                owner = self.descriptions.as_owner(text, phrase)
             if len(_OWNER.findall(text)) > MOST_OWNERS:
                 return None
         last = phrase.core.end - 1
         if self.shortening and not text.endswith(document.words[last]):
             last = phrase.head
         called_they = "they" in self.entities.families(span)
-        described = phrase.kind is Kind.NOUN and not phrase.coordinated
         return Name(
             text,
             plural=not one_person and self.wording.is_plural(phrase, called_they),
@@ -124,7 +125,7 @@ class Names:
             coordinated=phrase.coordinated,
             ends_in_plural=phrase.head < last and tag(document, last) in ("NNS", "NNPS"),
             voice=voice,
-            owner=self.descriptions.as_owner(text, phrase) if described else None,
+            owner=owner,
         )
 
     def _owner(self, pronoun: Span, name: Span, depth: int) -> Name | None:
