@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from coref.document import Document, Span
 from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term, term_after
 from coref.entities.heads import INSIDE, OUTSIDE
 from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, TITLES
+from coref.text.english.lexicon import word_set
 from coref.text.english.words import (
     PARTICLES,
     is_capitalised,
@@ -24,11 +25,14 @@ from coref.text.english.words import (
 _BEGINS_A_CLAUSE = ("VBZ", "VBD", "VBP", "MD")
 _IN_A_PERSON = PARTICLES | {"-"}
 _IN_ANY_NAME = _IN_A_PERSON | {"of", "the", "for", "&", "'s", "’s"}
+_IN_A_TITLE = _IN_ANY_NAME | MINOR_WORDS | word_set("or by with from n't 'm 're 'll :")
+LONGEST_TITLE = 8
 
 
 def name_spans(document: Document, places: Sequence[int], people: np.ndarray) -> list[Span]:
     """In order. Each word has the tagger's place for it, and whether it is likely a person's."""
-    names = list(_whole(document, list(_names(document, places, people))))
+    names = _with_titles(list(_names(document, places, people)), _quoted_titles(document))
+    names = list(_whole(document, names))
     return sorted([*names, *_terms(document, names)])
 
 
@@ -47,6 +51,30 @@ def _names(document: Document, places: Sequence[int], people: np.ndarray) -> Ite
             firm = [w for w in run if words[w][0].isalnum() and words[w] not in MINOR_WORDS]
             if any(is_capitalised(words[w]) and not is_pronoun(document, w) for w in firm):
                 yield Span(firm[0], free := firm[-1] + 1)
+
+
+def _is_title_case(words: Sequence[str]) -> bool:
+    """Unlike what is shouted, and "Ada and I"."""
+    ends = is_capitalised(words[0]) and is_capitalised(words[-1]) and not words[-1].isupper()
+    return ends and all(is_capitalised(w) or w.isdigit() or w in _IN_A_TITLE for w in words)
+
+
+def _quoted_titles(document: Document) -> Iterator[Span]:
+    """As in: she sang "Two Doors Down". Speech has its punctuation inside the marks."""
+    words = document.words
+    for start in (n + 1 for n, word in enumerate(words) if word in OPENERS):
+        inside = words[start : start + LONGEST_TITLE + 1]
+        size = next((n for n, word in enumerate(inside) if word in CLOSERS), 0)
+        if size > 1 and _is_title_case(inside[:size]):
+            yield Span(start, start + size)
+
+
+def _with_titles(names: Sequence[Span], quoted: Iterable[Span]) -> list[Span]:
+    """A title takes the place of the names in it, unless it is a nickname within one."""
+    at = {word: name for name in names for word in range(*name)}
+    titles = [t for t in quoted if t.start - 1 not in at and t.end not in at]
+    inner = {at.get(word) for title in titles for word in range(*title)}
+    return sorted([*titles, *(name for name in names if name not in inner)])
 
 
 def _beginning(

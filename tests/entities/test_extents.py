@@ -45,6 +45,19 @@ def test_two_people_keep_two_names(parser, text):
     assert names(parser, text, "Ada Tom") == ["Ada", "Tom"]
 
 
+@pytest.mark.parametrize(
+    ("quoted", "found"),
+    [
+        ('"Two Ships Down"', "Two Ships Down"),
+        ("“I Left the Lune with You”", "I Left the Lune with You"),
+        ('"Row to Lune!"', "Lune"),
+        ('"Lune is cold"', "Lune"),
+    ],
+)
+def test_a_quoted_title_is_one_name(parser, quoted, found):
+    assert names(parser, f"Then she sang {quoted} twice.", others="Lune") == [found]
+
+
 def test_a_sentences_first_word_is_no_part_of_a_name(parser):
     assert names(parser, "Old Lune was a quiet town.", others="Lune") == ["Lune"]
 
