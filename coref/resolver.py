@@ -27,7 +27,9 @@ from coref.model.antecedents import AntecedentScores
 from coref.model.checkpoint import load_fixed_network
 from coref.model.devices import choose_device
 from coref.model.encoder.encoder import Encode, Encoder
+from coref.model.encoder.linear import packing_supported
 from coref.model.given import rank_given
+from coref.model.parser_products import PackedOps
 from coref.result.marked import MarkedResolution
 from coref.result.resolution import Resolution, checked_probability
 from coref.settings.config import Precision
@@ -76,7 +78,8 @@ class Resolver:
             raise InputError(f"this model cannot follow the scheme {scheme!r}; {known}")
         self._scheme = scheme
         target = choose_device(device)
-        self._parser = Parser(parser)
+        packs = target.type == "cpu" and packing_supported()
+        self._parser = Parser(parser, PackedOps() if packs else None)
         settings.check_parser(self._parser.scheme)
         self._network = load_fixed_network(self._folder, settings, target, self._config.precision)
         self._encode: Encode = self._network.encoder

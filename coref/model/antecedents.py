@@ -16,7 +16,7 @@ DISTANCE_EDGES = (1, 2, 3, 4, 5, 8, 16, 32, 64)  # buckets 0, 1, 2, 3, 4, 5-7, .
 GAP_EDGES = (0, 1, 2, 3, 5, 8, 12, 18, 27, 40, 64, 128, 256)
 MATCH_CODES = 16
 # Pairs are scored in blocks of about this many numbers, which bounds memory in prediction.
-BLOCK_VALUES = 1 << 22
+CPU_BLOCK_VALUES, GPU_BLOCK_VALUES = 1 << 19, 1 << 22
 
 
 class AntecedentScores(NamedTuple):
@@ -111,13 +111,16 @@ class AntecedentScorer(nn.Module):
             rest = torch.cat([rest, self.pairs.project.weight], dim=1)
         as_anaphor = functional.linear(vectors, own, self.hidden.bias)  # [kept, hidden]
         as_antecedent = vectors @ other.T
-        rows = max(1, BLOCK_VALUES // max(1, candidates.shape[1] * vectors.shape[1]))
+        values = CPU_BLOCK_VALUES if vectors.is_cpu else GPU_BLOCK_VALUES
+        rows = max(1, values // max(1, candidates.shape[1] * vectors.shape[1]))
         rows = max(1, len(vectors)) if torch.is_grad_enabled() else rows
         scores = []
         columns = (vectors, as_anaphor, candidates, features)
         for spans, anaphors, chosen, pairs in zip(*(c.split(rows) for c in columns), strict=True):
-            hidden = (spans[:, None] * _lookup(vectors, chosen)) @ product.T + pairs @ rest.T
-            hidden = hidden + anaphors[:, None] + _lookup(as_antecedent, chosen)
+            hidden = (spans[:, None] * _lookup(vectors, chosen)) @ product.T
+            hidden += pairs @ rest.T
+            hidden += anaphors[:, None]
+            hidden += _lookup(as_antecedent, chosen)
             scores.append(self.output(self.dropout(hidden.relu_())).float().squeeze(2))
         return torch.cat(scores)
 

@@ -55,6 +55,7 @@ class ModelConfig:
     span_size: int = 0
     span_deviation: float = 0.0
     max_span_width: int = within(30, 1)
+    whole_phrases: bool = False
     top_span_ratio: float = 0.4
     extra_top_spans: int = 0
     max_top_spans: int = within(3900, 1)
@@ -77,7 +78,11 @@ class ModelConfig:
 
     @property
     def needs_syntax(self) -> bool:
-        return self.rgat or self.syntax_features or self.pair_features
+        return self.rgat or self.reads_span_syntax
+
+    @property
+    def reads_span_syntax(self) -> bool:
+        return self.syntax_features or self.pair_features or self.whole_phrases
 
 
 @dataclass(frozen=True)

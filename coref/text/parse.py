@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
+    from thinc.api import Ops
 
 BUNDLED_PARSER = ASSETS / "parser"
 
@@ -31,6 +32,7 @@ BLOCK_WORDS = 2000
 BLOCKS_TOGETHER = 32
 # The tokeniser's affix rules take quadratic time; a longer unbroken run is one word.
 LONGEST_SPLIT_RUN = 200
+READ_ATTRIBUTES = ("NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE")
 
 _RUN = re.compile(r"[^\s\u200b\ufeff]+")
 _CONTRACTION = re.compile(r"\w['’]\w")
@@ -40,7 +42,8 @@ BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 class Parser:
     """A spaCy pipeline: the bundled one, or any other by package name or folder."""
 
-    def __init__(self, name: str | Path | None = None) -> None:
+    def __init__(self, name: str | Path | None = None, ops: Ops | None = None) -> None:
+        """``ops`` does the bundled pipeline's arithmetic, in place of spaCy's own."""
         import spacy
 
         self.name = str(name or BUNDLED_PARSER)
@@ -53,6 +56,18 @@ class Parser:
         if not any("token.dep" in attributes for attributes in assigned):
             raise InputError("this spaCy pipeline has no dependency parser", self.name)
         self._lock = threading.Lock()  # a pipeline's vocabulary is not safe to share
+        if self._bundled:
+            self._lighten(ops)
+
+    def _lighten(self, ops: Ops | None) -> None:
+        """The bundled pipeline reads few of the attributes that spaCy works out for a new word."""
+        from spacy.attrs import IDS
+
+        vocab = self._nlp.vocab
+        vocab.lex_attr_getters = {IDS[a]: vocab.lex_attr_getters[IDS[a]] for a in READ_ATTRIBUTES}
+        for _, component in self._nlp.pipeline if ops else ():
+            for layer in component.model.walk():
+                layer.ops = ops
 
     @cached_property
     def fingerprint(self) -> str:

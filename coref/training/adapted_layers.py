@@ -15,7 +15,7 @@ from torch.nn import functional
 from coref.errors import InputError
 from coref.model.dropout import Dropout
 from coref.model.encoder.encoder import Encoder
-from coref.model.encoder.linear import Int8Linear, packing_supported
+from coref.model.encoder.linear import Int8Linear, packing_supported, plain_linear
 from coref.model.encoder.states import FeatureCache
 from coref.model.encoder.unpadded import BERT_KINDS
 from coref.model.inputs.segments import Pieces
@@ -104,9 +104,7 @@ class _Adapted(nn.Module):
     def __init__(self, parts: Sequence[Any], kind: torch.dtype | None) -> None:
         super().__init__()
         weight = torch.cat([part.base_layer.weight for part in parts])
-        base = nn.Linear(weight.shape[1], len(weight), device="meta")
-        base.weight = nn.Parameter(weight, False)
-        base.bias = nn.Parameter(torch.cat([part.base_layer.bias for part in parts]), False)
+        base = plain_linear(weight, torch.cat([part.base_layer.bias for part in parts]))
         self.base = TwoWayInt8Linear(base) if kind is torch.int8 else base.to(kind or torch.float32)
         self._down = [part.lora_A["default"].weight for part in parts]
         self._up = [part.lora_B["default"].weight for part in parts]

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from coref.model.encoder.linear import Int8Linear
+from coref.model.encoder.linear import Int8Linear, plain_linear
 from coref.settings.config import TrainConfig
 
 
@@ -28,8 +28,7 @@ class TwoWayInt8Linear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        transposed = nn.Linear(linear.out_features, linear.in_features, False, device="meta")
-        transposed.weight = nn.Parameter(linear.weight.T.contiguous(), False)
+        transposed = plain_linear(linear.weight.T.contiguous())
         self.upward, self.downward = Int8Linear(linear), Int8Linear(transposed)
         # Gradients have no usual size, so this sample neither centres nor narrows them.
         self.downward(torch.tensor([[-1.0], [0.0], [1.0]]).expand(3, linear.out_features))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from coref.document import Document, Syntax
+from coref.document import Document, Span, Syntax
 from coref.model.inputs import traits
 from coref.model.inputs.graph import LABEL_CODES, edge_labels, neighbours
 from coref.model.network import Network
@@ -30,6 +30,20 @@ def codes(tiny_config):
     inputs = network.input_builder(document)(list(network.encoder.segmenter(document)))
     found, _ = network.mentions(inputs, network.encoder(inputs.passages))
     return pair_codes(found, torch.arange(7).expand(7, 7), True)
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_whole_phrases_leave_out_what_the_parse_splits_unless_it_is_given(tiny_config, given):
+    syntax = Syntax((2, 2, 2), ("det", "amod", "root"), ("DT", "JJ", "NN"))
+    mentions = (Span(0, 7),) if given else None
+    words = [["The", "old", "cat"]]
+    document = Document.from_words("d", words, syntax=syntax, char_mentions=mentions)
+    changes = {"whole_phrases": True, "span_unit": "word"}
+    network = Network(read_config(tiny_config).updated(changes, "test").model)
+    inputs = network.input_builder(document)(list(network.encoder.segmenter(document)))
+    assert inputs.spans.tolist() == (
+        [[0, 2]] if given else [[0, 1], [0, 3], [1, 2], [1, 3], [2, 3]]
+    )
 
 
 def test_a_list_of_names_is_plural(codes):

@@ -67,7 +67,7 @@ def bucket(distance):
 @torch.no_grad()
 @pytest.mark.parametrize("depth", [1, 2])
 def test_antecedent_scores_equal_plain_loops(tiny_config, parser, monkeypatch, depth):
-    monkeypatch.setattr(antecedents, "BLOCK_VALUES", 300)
+    monkeypatch.setattr(antecedents, "CPU_BLOCK_VALUES", 300)
     changes = PLAIN | {"coref_depth": depth, "max_top_antecedents": 3, "top_span_ratio": 0.9}
     network, inputs, states = built(tiny_config, parser, **changes)
     stage, (mentions, _) = network.antecedents, network.mentions(inputs, states)

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 import coref
 from coref.document import Document, Span, Syntax
+from coref.model.encoder.linear import packing_supported
+from coref.model.parser_products import PackedOps
 from coref.text import parse
 from coref.text.parse import BUNDLED_PARSER, Parser
 
@@ -94,14 +96,28 @@ def test_blocks_end_at_sentence_ends(parser, monkeypatch):
     assert_well_formed(parsed(parser, "and so on " * 100))
 
 
-def test_documents_parsed_together_get_the_trees_that_they_get_alone(parser, monkeypatch):
+@pytest.mark.parametrize("packed", [False, True])
+def test_documents_parsed_together_get_the_trees_that_they_get_alone(parser, monkeypatch, packed):
+    if packed and not packing_supported():
+        pytest.skip("needs oneDNN")
     monkeypatch.setattr(parse, "BLOCK_WORDS", 50)
     random = Random(0)  # jumbled words leave the parser in doubt, where a neighbour would show
     texts = [" ".join(random.choices(PROSE.split(), k=k)) for k in [*range(40), 170, 3, 60]]
     documents = [Document("d", text) for text in texts]
     alone = list(parser.parse(documents))
     documents[5] = alone[5]
-    assert parser.parse_together(documents) == alone
+    together = Parser(ops=PackedOps()) if packed else parser
+    assert together.parse_together(documents) == alone
+
+
+def test_the_bundled_pipeline_reads_only_the_attributes_that_are_worked_out(parser):
+    [document] = parser.parse([Document("d", "Zorvia's 12 ÉCU-ships (x@y.org) can't sail, Qel!")])
+    nlp = spacy.load(BUNDLED_PARSER)
+    plain = nlp(spacy.tokens.Doc(nlp.vocab, words=list(document.words)))
+    assert document.syntax.tags == tuple(token.tag_ for token in plain)
+    assert document.syntax.heads == tuple(token.head.i for token in plain)
+    embedding = nlp.config["components"]["tok2vec"]["model"]["embed"]
+    assert set(embedding["attrs"]) <= set(parse.READ_ATTRIBUTES)
 
 
 def test_a_pipeline_that_merges_words_loses_no_earlier_text(tiny_model, tmp_path):

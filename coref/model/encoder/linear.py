@@ -17,10 +17,19 @@ def has_avx2() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
 
 
+def plain_linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
+    """A frozen layer around these weights, [outputs, inputs], which are not copied."""
+    linear = nn.Linear(weight.shape[1], len(weight), bias is not None, device="meta")
+    linear.weight = nn.Parameter(weight, False)
+    if bias is not None:
+        linear.bias = nn.Parameter(bias, False)
+    return linear
+
+
 def runs(kind: Kind) -> bool:
     """Whether this torch has the private operators that a kind of layer calls, and they work."""
-    plain, rows = nn.Linear(4, 4, False, device="meta"), torch.eye(4)
-    plain.weight = nn.Parameter(rows.cumsum(0), False)
+    rows = torch.eye(4)
+    plain = plain_linear(rows.cumsum(0))
     try:
         layer = kind(plain)
         outputs = [layer(rows)]

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from coref.model.encoder.linear import Int8Linear, Kind
+from coref.model.encoder.linear import Int8Linear, Kind, plain_linear
 from coref.model.inputs.segments import Pieces
 
 # These have BERT's layers, each of which reads nothing but the states of the one below.
@@ -150,10 +150,7 @@ class UnpaddedBert(nn.Module):
 
 def _joined(attention: Any) -> nn.Linear:
     parts = attention.query, attention.key, attention.value
-    joined = nn.Linear(parts[0].in_features, 3 * parts[0].out_features, device="meta")
-    joined.weight = nn.Parameter(torch.cat([part.weight for part in parts]), False)
-    joined.bias = nn.Parameter(torch.cat([part.bias for part in parts]), False)
-    return joined
+    return plain_linear(torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts]))
 
 
 def _normed(states: Tensor, norm: Sequence[Tensor], shape: Shape) -> Tensor:

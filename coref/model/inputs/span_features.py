@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coref.document import Span, Syntax
 from coref.model.inputs.graph import Indices, depths, local_heads
@@ -61,6 +62,11 @@ def span_syntax(syntax: Syntax, words: Span, spans: Indices) -> tuple[Indices, I
         np.where(last_child[head] >= end, labels[last_child[head]], 0),
     ]
     return head, np.stack(codes, axis=1) + np.arange(SYNTAX_SLOTS) * SYNTAX_BUCKETS
+
+
+def has_one_root(codes: Indices) -> NDArray[np.bool_]:
+    """From ``span_syntax``'s codes, whether just one word of each span attaches outside it."""
+    return np.equal(codes[:, 2] % SYNTAX_BUCKETS, 1)
 
 
 def match_keys(words: Sequence[str], spans: Indices, heads: Indices) -> Indices:
