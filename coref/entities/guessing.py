@@ -9,7 +9,7 @@ from coref.entities.things import Thing, Use, family
 from coref.result.edits import Guess
 
 # The head is surer than it should be. This power was chosen on the model-labelled dev cases.
-CAUTION = 2
+CAUTION = 3
 MOST_MENTIONS = 50  # between a pronoun and the name that it takes
 
 
@@ -29,7 +29,8 @@ def group_guesses(document: Document, memberships: Iterable[Membership]) -> Iter
 def _name(document: Document, near: Use, thing: Thing) -> Use | None:
     """The mention itself or, for a pronoun, the last proper name or description before it."""
     if not family(document, near):
-        return near
+        owns = document.syntax and document.syntax.labels[near.head].endswith("poss")
+        return None if owns else near  # in "a letter to Jo's care", Jo need not be there
     if family(document, near) in ("i", "you"):
         return None
     before = bisect_left(thing.uses, near.chars, key=lambda use: use.chars)

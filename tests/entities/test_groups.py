@@ -53,6 +53,12 @@ def test_a_doubtful_member_keeps_the_name_out_of_resolved_text(parser, chance, e
     assert grouped(text, parser, nearest_two)[1].resolved_text().endswith(ending)
 
 
+def test_one_who_only_owns_something_is_not_pasted_as_a_member(parser):
+    found, result = grouped("Felix wrote to Noor's lawyers. They laughed.", parser, nearest_two)
+    assert found["Felix and Noor"] == ["They"]
+    assert result.resolved_text().endswith("They laughed.")
+
+
 def test_a_list_has_its_items_as_members_whatever_the_head_says(parser):
     text = "[Noor, Felix and the driver|1] hired a boat. [They|1] sank."
     found, _ = grouped(text, parser, no_members)
