@@ -212,13 +212,14 @@ class _Weigher:
         label, family, source = self.labels[name], self.families[span], self.linked.phrases[name]
         chances, chance = self.reached.get(span, {}), self._chance(span, label)
         # Another name in the same cluster is an alias, and a chain may pass a description.
+        aliases = {other for other in chances if cluster(self._use(span, other)) == cluster(name)}
         rivals = (
             p
             for other, p in chances.items()
-            if other.proper >= label.proper and not _same(label, other)
-            if cluster(self._use(span, other)) != cluster(name)
+            if other.proper >= label.proper and not (_same(label, other) or other in aliases)
         )
-        antecedents = self.linked.choices.get(span, Choices(1.0, ())).antecedents
+        named = sum(p for other, p in chances.items() if other.proper and other in aliases)
+        none, antecedents = self.linked.choices.get(span, Choices(1.0, ()))
         called: Counter[str] = Counter()
         for other in chances:
             if _same(label, other):
@@ -234,6 +235,8 @@ class _Weigher:
             reach=_log_odds(chance),
             margin=chance - max(rivals, default=0.0),
             link=_log_odds(sum(p for other, p in antecedents if cluster(other) == cluster(name))),
+            unlinked=_log_odds(none),
+            alias=min(1.0, named),
             same_cluster=cluster(name) == cluster(span),
             agreeing=math.log1p(min(agreeing, 30)),
             differing=differing / (1 + agreeing + differing),

@@ -37,6 +37,8 @@ class NameEvidence(NamedTuple):
     reach: float  # log odds that the mention's chain of antecedents reaches a use of the name
     margin: float  # that probability, less the best rival name's
     link: float  # log odds that the mention's own antecedent is in the name's cluster
+    unlinked: float  # log odds that it has none
+    alias: float  # the probability that its chain reaches any proper name of that cluster
     same_cluster: float
     agreeing: float  # log of how many other pronouns of this family reach the name
     differing: float  # the share of those that reach it which are of another family

@@ -30,6 +30,7 @@ FEWEST_EXAMPLES = 200
 PENALTY = 10.0
 NAME_PENALTY = 20.0
 RARE_PENALTY = 1.0  # descriptions are few, and must not be judged by the pronouns' record
+OFFSETS = ("bias", "it", "they")
 FOLDS = 5
 # Cross-validated precision must pass this by one standard error.
 WANTED_PRECISION = 0.91
@@ -43,6 +44,7 @@ class NameExample(NamedTuple):
     candidate: Candidate
     right: bool
     weight: float
+    sparse: bool = False  # its corpus may leave mentions unlinked, above all "it" and "they"
 
 
 def calibrated(
@@ -147,14 +149,23 @@ def name_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
 def added_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
     """What another corpus can teach. One of no stated scheme may leave descriptions unlinked."""
     rows = name_examples(gold, decoded)
-    return [row for row in rows if gold.scheme or not row.candidate.evidence.description]
+    if gold.scheme:
+        return rows
+    return [row._replace(sparse=True) for row in rows if not row.candidate.evidence.description]
 
 
 def fit_names(documents: Iterable[Sequence[NameExample]]) -> dict[str, float]:
-    rows = [(row.candidate.evidence, row.right, row.weight) for rows in documents for row in rows]
-    fields = NameEvidence._fields
+    """Sparse labels get offsets of their own, lest their gaps pass for the model's errors."""
+    rows = [
+        ((*evidence, *(sparse * getattr(evidence, name) for name in OFFSETS)), right, weight)
+        for judged in documents
+        for (*_, evidence), right, weight, sparse in judged
+    ]
+    fields, offsets = NameEvidence._fields, [f"sparse {name}" for name in OFFSETS]
     penalties = [RARE_PENALTY if name.startswith("descri") else NAME_PENALTY for name in fields]
-    return _fit(rows, fields, NAME_PRIOR, np.array(penalties))
+    penalties += [RARE_PENALTY] * len(offsets)
+    weights = _fit(rows, [*fields, *offsets], NAME_PRIOR, np.array(penalties))
+    return {name: weight for name, weight in weights.items() if name in fields}
 
 
 def outside(documents: Sequence[list[NameExample]], fold: int) -> list[list[NameExample]]:
@@ -172,7 +183,7 @@ def choose_threshold(
     for fold in range(FOLDS):
         weights = fit_names([*outside(own, fold), *others])
         for rows in own[fold::FOLDS]:
-            judged = {c: right for c, right, _ in rows if not c.evidence.description}
+            judged = {c: right for c, right, *_ in rows if not c.evidence.description}
             offers += ([(p, judged[c]) for c, p in row] for row in preferences(judged, weights))
     for step in range(LOWEST_THRESHOLD, HIGHEST_THRESHOLD):
         taken = (next((right for p, right in row if p >= step / 100), None) for row in offers)
