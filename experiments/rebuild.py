@@ -77,10 +77,24 @@ class Recipe(NamedTuple):
     top_layers_on: tuple[str, ...] = ()  # and then of adapters in the top layers
     stages: tuple[Stage, ...] = ()  # and then every layer's, as far as the bundled model has come
     precision: float = WANTED_PRECISION  # of resolved text on OntoGUM dev
+    entities: bool = True  # whether it gets the heads that find them
 
 
 RECIPES = {
-    "bert-large": Recipe("1.3 GB", LARGE, ("gum",)),
+    "bert-large": Recipe(
+        "1.3 GB",
+        LARGE,
+        ("gum",),
+        stages=(
+            Stage(
+                550,
+                MORE_GOLD | {"gum": 2.0, "gap": 0.9, "constructions": 0.45, "excerpts": 0.4},
+                {"bert_learning_rate": 7e-4, "task_learning_rate": 3e-4},
+                (LINKED_SCHEME,),
+            ),
+        ),
+        entities=False,
+    ),
     "accurate": Recipe(
         "1.4 GB",
         LARGE,
@@ -135,8 +149,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = build_parser()
     args = parser.parse_args(argv)
     recipe, corpora = RECIPES[args.name], Corpora(args.corpora, args.work)
-    if args.adapt and not (recipe.top_layers_on or recipe.stages):
-        parser.error(f"{args.name} has a frozen encoder; to adapt it, use --further")
     if args.taught and args.further is None:
         parser.error("--taught needs --further")
     if args.adapt is False:
@@ -153,7 +165,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for number, stage in enumerate(recipe.stages, 1):
             run, _ = _adapt(args.name, number, stage, run, corpora)
         export(run, out, _card(recipe), int8=True)
-    _finish(out, corpora, recipe.precision)
+    _finish(out, corpora, recipe)
     return 0
 
 
@@ -212,7 +224,7 @@ def _card(recipe: Recipe) -> dict[str, str]:
     }
 
 
-def _finish(folder: Path, corpora: Corpora, precision: float) -> None:
+def _finish(folder: Path, corpora: Corpora, recipe: Recipe) -> None:
     """Choose the decoding settings, calibrate, train the entities' heads, and fill in the card."""
     settings = ModelSettings.read(folder)
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
@@ -226,10 +238,10 @@ def _finish(folder: Path, corpora: Corpora, precision: float) -> None:
     if (masc := corpora.sources / "masc" / "dev.jsonl").exists():
         dev += [masc] if len(dev) > 1 else ["--also", masc]
     plot = ["--plot", corpora.work / f"{folder.name}-reliability.png"]
-    options = ["--model", folder, "--wanted", precision, "--write", *plot]
+    options = ["--model", folder, "--wanted", recipe.precision, "--write", *plot]
     confidence.main(list(map(str, [*dev, *options])))
 
-    if "litbank" in config.model.schemes:
+    if recipe.entities:
         train_heads(Encoded(str(folder), corpora))
 
     gold = corpora.read("gum", "dev")
