@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from coref.document import Document, Span, Syntax
 from coref.errors import InputError
@@ -63,9 +63,10 @@ class Parser:
         """The bundled pipeline reads few of the attributes that spaCy works out for a new word."""
         from spacy.attrs import IDS
 
-        vocab = self._nlp.vocab
+        nlp: Any = self._nlp  # its declared types lack these attributes
+        vocab = nlp.vocab
         vocab.lex_attr_getters = {IDS[a]: vocab.lex_attr_getters[IDS[a]] for a in READ_ATTRIBUTES}
-        for _, component in self._nlp.pipeline if ops else ():
+        for _, component in nlp.pipeline if ops else ():
             for layer in component.model.walk():
                 layer.ops = ops
 
