@@ -103,6 +103,7 @@ RECIPES = {
         (
             Stage(480, EVERYTHING, {"short_text_cut": 0.0}),  # with no excerpts to learn that from
             Stage(400, MORE_GOLD, GENTLY | {"given_share": 0.6}, (LINKED_SCHEME,)),
+            Stage(700, MORE_GOLD | {"litbank": 1.3, "gap": 0.6}, {"given_share": 0.6}),
         ),
         precision=0.93,  # with room to spare, since novels and MASC score lower
     ),
