@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from math import inf
 from typing import Any
 
 from coref.document import Document, Span
@@ -99,7 +100,7 @@ def decode(document: Document, found: Links, config: PredictConfig) -> Decoded:
     if config.speaker_rules:
         implied, identities = speaker_links(document, found.mention_scores)
         links = implied + links
-    if len(document.words) > config.window_words:
+    if len(document.words) > min(config.window_words, config.name_rule_words or inf):
         implied, names = name_links(document, found)
         links, identities = implied + links, names | identities
     phrases = _analysed(document, _in_play(links, found))

@@ -1,4 +1,4 @@
-"""What recurring names settle in a document that is too long to rank at once.
+"""What recurring names settle in a long document.
 
 Over a book, some links are bound to be wrong, and one wrong link between two characters would
 fuse them for good. So the uses of one name are linked to each other, and no chain of links may

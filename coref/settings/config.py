@@ -131,6 +131,7 @@ class PredictConfig:
     window_words: int = within(6000, 1)
     carried_spans: int = 200
     carried_mentions: int = 300
+    name_rule_words: int = 0
     speaker_rules: bool = False
     grammar_rules: bool = False
     rewrite_threshold: float = within(0.5, 0, 1)

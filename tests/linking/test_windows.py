@@ -79,13 +79,14 @@ def test_clusters_are_the_links_connected_components():
     assert found == [[word(0)], [word(1), word(5), word(7)], [word(2), word(3)]]
 
 
-def clusters_of_names(parser, names, links):
+def clusters_of_names(parser, names, links, window_words=5, name_rule_words=0):
     """Decode sentences 'NAME left .' in turn, twice over, with links between sentences."""
     sentences = [[*name.split(), "left", "."] for name in names * 2]
     [document] = parser.parse([Document.from_words("d", sentences)])
     spans = [Span(start, end - 2) for start, end in document.sentences]
     found = Links([Link(spans[i], spans[j], p) for i, j, p in links], dict.fromkeys(spans, 1.0))
-    clusters = decode(document, found, PredictConfig(window_words=5)).document.char_clusters
+    config = PredictConfig(window_words=window_words, name_rule_words=name_rule_words)
+    clusters = decode(document, found, config).document.char_clusters
     return [sorted({document.text[slice(*span)] for span in cluster}) for cluster in clusters]
 
 
@@ -93,6 +94,12 @@ def test_one_bad_link_does_not_fuse_two_characters(parser):
     links = [(1, 0, 0.95), (2, 1, 0.6)]
     found = clusters_of_names(parser, ["Martha", "She", "Peter"], links)
     assert found == [["Martha", "She"], ["Peter"]]
+
+
+@pytest.mark.parametrize(("words", "clusters"), [(0, 1), (17, 2), (18, 1)])
+def test_in_one_window_names_stay_apart_only_above_a_stored_length(parser, words, clusters):
+    links = [(1, 0, 0.95), (2, 1, 0.6)]
+    assert len(clusters_of_names(parser, ["Martha", "She", "Peter"], links, 100, words)) == clusters
 
 
 def test_a_name_may_join_its_initials(parser):
