@@ -18,6 +18,7 @@ def further(tiny_model, tiny_corpus, parser, tmp_path, monkeypatch):
     monkeypatch.setattr(rebuild, "BUNDLED", tmp_path / "bundled")
     monkeypatch.setattr(rebuild, "FURTHER", Stage(2, {"gum": 1.0}, {"words_per_step": 20}))
     monkeypatch.setattr(rebuild.confidence, "main", lambda words: None)  # too few links to fit
+    monkeypatch.setitem(rebuild.RECIPES, "fast", rebuild.RECIPES["fast"]._replace(entities=False))
     lines = [format_document(d, "jsonl") for d in parser.parse(read_documents([tiny_corpus]))]
     (tmp_path / "gum").mkdir()
     for split in ("train", "dev"):

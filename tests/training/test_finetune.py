@@ -23,7 +23,7 @@ def quick(tiny_corpus, parser, monkeypatch):
     """The tiny model's own stories stand in for the general set, and one parser serves all."""
     monkeypatch.setattr("coref.training.general.GENERAL_SET", tiny_corpus)
     for module in ("coref.text.parse", "coref.resolver"):
-        monkeypatch.setattr(f"{module}.Parser", lambda name: parser)
+        monkeypatch.setattr(f"{module}.Parser", lambda *arguments: parser)
 
 
 @pytest.fixture
