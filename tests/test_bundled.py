@@ -36,7 +36,7 @@ def test_each_resolves_a_pronoun(name, bundled):
 
 
 # A few points below each model's score, since int8 rounds differently on other processors.
-@pytest.mark.parametrize(("name", "floor"), [("accurate", 85), ("bert-large", 76), ("fast", 82)])
+@pytest.mark.parametrize(("name", "floor"), [("accurate", 87), ("bert-large", 84), ("fast", 82)])
 def test_each_keeps_its_accuracy_on_the_general_set(name, floor, bundled):
     assert general_score(bundled(name)) >= floor
 
