@@ -212,13 +212,10 @@ class _Weigher:
         label, family, source = self.labels[name], self.families[span], self.linked.phrases[name]
         chances, chance = self.reached.get(span, {}), self._chance(span, label)
         # Another name in the same cluster is an alias, and a chain may pass a description.
-        aliases = {other for other in chances if cluster(self._use(span, other)) == cluster(name)}
-        rivals = (
-            p
-            for other, p in chances.items()
-            if other.proper >= label.proper and not (_same(label, other) or other in aliases)
-        )
-        named = sum(p for other, p in chances.items() if other.proper and other in aliases)
+        peers = {other: p for other, p in chances.items() if other.proper >= label.proper}
+        aliases = {other for other in peers if cluster(self._use(span, other)) == cluster(name)}
+        rivals = (p for other, p in peers.items() if not (other in aliases or _same(label, other)))
+        named = sum(p for other, p in peers.items() if other.proper and other in aliases)
         none, antecedents = self.linked.choices.get(span, Choices(1.0, ()))
         called: Counter[str] = Counter()
         for other in chances:
