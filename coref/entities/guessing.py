@@ -7,6 +7,7 @@ from coref.document import Document
 from coref.entities.groups import Membership
 from coref.entities.things import Thing, Use, family
 from coref.result.edits import Guess
+from coref.text.english.words import is_possessor
 
 # The head is surer than it should be. This power was chosen on the model-labelled dev cases.
 CAUTION = 3
@@ -29,7 +30,7 @@ def group_guesses(document: Document, memberships: Iterable[Membership]) -> Iter
 def _name(document: Document, near: Use, thing: Thing) -> Use | None:
     """The mention itself or, for a pronoun, the last proper name or description before it."""
     if not family(document, near):
-        owns = document.syntax and document.syntax.labels[near.head].endswith("poss")
+        owns = is_possessor(document, near.head)
         return None if owns else near  # in "a letter to Jo's care", Jo need not be there
     if family(document, near) in ("i", "you"):
         return None

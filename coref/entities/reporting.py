@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from coref.document import Document, Span
 from coref.text.english.lexicon import word_set
 from coref.text.english.quotations import quotations
-from coref.text.english.words import relation, spelling, tag
+from coref.text.english.words import is_possessor, relation, spelling, tag
 
 _REGULAR = word_set(
     """acknowledge add admit advise agree announce answer argue ask assent assert assure bawl beg
@@ -169,9 +169,9 @@ def _owner(document: Document, noun: int) -> int | None:
         return noun
     if spelling(document, noun + 1) == "of" and noun + 2 < len(document.words):
         return _noun(document, noun + 2)
-    heads, labels = document.syntax.heads, document.syntax.labels
+    heads = document.syntax.heads
     before = range(max(0, noun - 6), noun)
-    return next((w for w in before if heads[w] == noun and labels[w].endswith("poss")), None)
+    return next((w for w in before if heads[w] == noun and is_possessor(document, w)), None)
 
 
 def _subject(document: Document, verb: int) -> int | None:

@@ -15,7 +15,7 @@ from coref.text.english.forms import Form, form_of
 from coref.text.english.lexicon import PRONOUNS, word_set
 from coref.text.english.phrases import Kind, Phrase
 from coref.text.english.quotations import quoted
-from coref.text.english.words import is_pronoun, relation, spelling, tag
+from coref.text.english.words import is_possessor, is_pronoun, relation, spelling, tag
 
 # The pronouns that go with a name are settled by this many links, if this share of them agree.
 LEAST_VOTES, LEAST_SHARE = 3, 0.75
@@ -148,7 +148,7 @@ def _noun_class(document: Document, phrase: Phrase) -> str | None:
 def _disjoint(document: Document, phrases: Mapping[Span, Phrase]) -> Iterator[tuple[Span, Span]]:
     if document.syntax is None:
         return
-    heads, labels = document.syntax.heads, document.syntax.labels
+    heads = document.syntax.heads
     headed: dict[int, list[Span]] = defaultdict(list)
     for span, phrase in phrases.items():
         if phrase.kind in (Kind.PRONOUN, Kind.NAME, Kind.NOUN):
@@ -157,7 +157,7 @@ def _disjoint(document: Document, phrases: Mapping[Span, Phrase]) -> Iterator[tu
     subjects |= _shared_subjects(document, subjects)
     for word, spans in headed.items():
         head = heads[word]
-        if labels[word].endswith("poss") and head > word:
+        if is_possessor(document, word) and head > word:
             if document.words[head].istitle() and is_pronoun(document, word):
                 continue  # "Your Ladyship" is "you"
             for owner, whole in product(spans, headed.get(head, ())):

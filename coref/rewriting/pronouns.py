@@ -11,7 +11,7 @@ from coref.rewriting.verbs import Verbs
 from coref.rewriting.wording import Name, Wording
 from coref.text.english.lexicon import ARTICLES, POSSESSIVE_MARKS, PRONOUNS, Pronoun, word_set
 from coref.text.english.quotations import quoted
-from coref.text.english.words import relation, sentence_of, spelling, tag
+from coref.text.english.words import is_possessor, relation, sentence_of, spelling, tag
 
 Changes = dict[Span, str]  # characters -> their replacement; the mention's come first
 
@@ -119,7 +119,7 @@ class Pronouns:
             return True
         assert document.syntax is not None
         by_tag = tag(document, word) == "PRP$"
-        if by_tag != document.syntax.labels[word].endswith("poss"):
+        if by_tag != is_possessor(document, word):
             return None
         if by_tag:
             owned = document.syntax.heads[word]

@@ -44,6 +44,11 @@ def relation(document: Document, word: int) -> str:
     return document.syntax.labels[word].partition(":")[0].lower() if document.syntax else ""
 
 
+def is_possessor(document: Document, word: int) -> bool:
+    """By its dependency label, which is "nmod:poss" or "poss" as the parser has it."""
+    return document.syntax is not None and document.syntax.labels[word].endswith("poss")
+
+
 def opens_sentence(document: Document, word: int) -> bool:
     """Whether a word would have a capital whatever it was."""
     words = document.words
