@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from coref.document import LINKED_SCHEME, Document
-from coref.model.checkpoint import load_network
+from coref.model.checkpoint import load_fixed_network
 from coref.model.encoder.states import FeatureCache
 from coref.settings.model_folder import ModelSettings
 from coref.training.corpus import with_gold_mentions
@@ -26,8 +26,7 @@ def tune_decoding(folder: Path, corpora: Corpora) -> None:
     settings = ModelSettings.read(folder)
     config, schemes = settings.config, settings.config.model.schemes
     with join_processes(None) as processes:
-        network = load_network(folder, settings).to(processes.device)
-        network.encoder.fix(config.predict.precision)
+        network = load_fixed_network(folder, settings, processes.device, config.predict.precision)
         encode = FeatureCache(network.encoder)
 
         def best(

@@ -69,6 +69,7 @@ MIXTURE = ("gum", "gum", "litbank", "gap")
 # The bundled weights have room for this rank in the small model, and for 16 in the large ones.
 SMALL, LARGE = {"lora_rank": 32, "lora_alpha": 64.0}, {"lora_rank": 16, "lora_alpha": 32.0}
 RULES = {"grammar_rules": True, "name_rule_words": 1500}
+ARITHMETIC = {"int8_ranker": True, "bfloat16_attention": True}
 
 
 class Recipe(NamedTuple):
@@ -231,7 +232,7 @@ def _finish(folder: Path, corpora: Corpora, recipe: Recipe) -> None:
     settings = ModelSettings.read(folder)
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
     tuning = TrainConfig(task_learning_rate=3.5e-4, mention_loss_coef=1.0)
-    config = replace(settings.config, train=tuning).updated(RULES, folder)
+    config = replace(settings.config, train=tuning).updated(RULES | ARITHMETIC, folder)
     replace(settings, config=config).write(folder)
     tune_decoding(folder, corpora)
     dev: list[object] = [corpora.file("gum", "dev")]

@@ -6,7 +6,8 @@ the names and descriptions by which earlier entities are best known.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import groupby, islice
 
 import torch
 from torch import Tensor
@@ -16,6 +17,7 @@ from coref.linking.clustering import Choices, Link, Links
 from coref.model.antecedents import AntecedentScores
 from coref.model.encoder.encoder import Encode
 from coref.model.inputs.builder import Inputs
+from coref.model.inputs.joining import first_words, joined, moved
 from coref.model.inputs.segments import Segment
 from coref.model.network import Network
 from coref.model.spans import Mentions
@@ -25,6 +27,7 @@ from coref.text.english.phrases import Kind, mention_kind
 # What one use of a phrase adds to its claim to be carried forward.
 WORTH = {Kind.NAME: 8.0, Kind.NOUN: 1.0}
 SHORT_WORDS = 200
+JOINED_WORDS = 700  # of short texts that are ranked at once
 NEGLIGIBLE = 0.002  # a probability
 RUNNERS_UP = 3  # stay however unlikely, in case grammar refuses the best antecedent
 
@@ -38,12 +41,37 @@ def link_documents(
     keep_vectors: bool = False,
 ) -> list[Links]:
     """Each parsed document's links. Their passages go through ``encode`` together."""
-    readers = [_Reader(network, document, config, keep_vectors) for document in documents]
+    readers = [
+        _Reader(network, texts, config, keep_vectors)
+        for texts in _groups(network, documents, config)
+    ]
     while turns := [(reader, inputs) for reader in readers if (inputs := reader.next_window())]:
         states = iter(encode([passage for _, inputs in turns for passage in inputs.passages]))
         for reader, inputs in turns:
             reader.read(inputs, list(islice(states, len(inputs.passages))))
-    return [reader.found for reader in readers]
+    return [found for reader in readers for found in reader.found]
+
+
+def _groups(
+    network: Network, documents: Sequence[Document], config: PredictConfig
+) -> Iterator[list[Document]]:
+    """Each document alone, or with the short texts that follow it."""
+
+    def kind(text: Document) -> object:
+        short = 0 < len(text.words) < min(SHORT_WORDS, config.window_words)
+        plain = text.syntax and not text.turns and text.char_mentions is None
+        return (text.genre, text.scheme) if network.joins_texts and short and plain else object()
+
+    for _, alike in groupby(documents, kind):
+        group: list[Document] = []
+        words = 0
+        for text in alike:
+            if group and words + len(text.words) > JOINED_WORDS:
+                yield group
+                group, words = [], 0
+            group.append(text)
+            words += len(text.words)
+        yield group
 
 
 def windows(segments: Iterable[Segment], most_words: int) -> Iterator[list[Segment]]:
@@ -59,28 +87,41 @@ def windows(segments: Iterable[Segment], most_words: int) -> Iterator[list[Segme
 
 
 class _Reader:
-    """One document's progress, and the mentions that it carries into its next window."""
+    """One document's progress, and the mentions that it carries into its next window.
+
+    Several short texts make one window.
+    """
 
     def __init__(
-        self, network: Network, document: Document, config: PredictConfig, keeps: bool
+        self, network: Network, texts: Sequence[Document], config: PredictConfig, keeps: bool
     ) -> None:
-        self._network, self._document, self._config, self._keeps = network, document, config, keeps
-        self._build = network.input_builder(document)
-        self._windows = windows(network.encoder.segmenter(document), config.window_words)
+        self._network, self._config, self._keeps = network, config, keeps
+        self._document, self._starts = joined(texts), first_words(texts)
+        self._sizes = [len(text.words) for text in texts] if len(texts) > 1 else []
+        self._short = len(texts[0].words) < SHORT_WORDS
+        self._build = network.input_builder(self._document)
+        segments = (
+            moved(segment, start)
+            for text, start in zip(texts, self._starts, strict=True)
+            for segment in network.encoder.segmenter(text)
+        )
+        self._windows = windows(segments, sum(self._sizes) or config.window_words)
         self._carried: Mentions | None = None
         self._entities = torch.zeros(0, dtype=torch.long)  # [carried] rank of the first mention
         self._worth = torch.zeros(0)  # [carried]
         self._next_rank = 0
-        self.found = Links()
+        self.found = [Links() for _ in texts]
 
     def next_window(self) -> Inputs | None:
         segments = next(self._windows, None)
-        return self._build(segments) if segments else None
+        return replace(self._build(segments), text_words=self._sizes) if segments else None
 
     def read(self, inputs: Inputs, states: Sequence[Tensor]) -> None:
         tokens = self._network.embed(inputs, states)
         if self._keeps:
-            self.found.vectors.append(self._network.word_vectors(tokens, inputs))
+            vectors = self._network.word_vectors(tokens, inputs).tensor_split(self._starts[1:])
+            for found, own in zip(self.found, vectors, strict=True):
+                found.vectors.append(own.clone())  # or one result would keep them all
         if not len(inputs.spans):
             return
         mentions, _ = self._network.spans(tokens, inputs, cut=self._config.mention_cut)
@@ -91,22 +132,31 @@ class _Reader:
         old = len(self._entities)
         if self._carried is not None:
             mentions = Mentions.join([self._carried, mentions])
-        ranked = self._network.antecedents(mentions, inputs.genre, inputs.given)
+        starts = mentions.spans.new_tensor(self._starts)
+        texts = torch.bucketize(mentions.spans[:, 0].contiguous(), starts, right=True) - 1
+        counts = texts.bincount().tolist()
+        ranked = self._network.antecedents(mentions, inputs.genre, inputs.given, counts)
         ranked = AntecedentScores(*(column.cpu() for column in ranked))
         for_scheme = self._config.scheme_link_biases[inputs.scheme : inputs.scheme + 1]
         ranked.scores[:, 0] -= self._config.link_bias + sum(for_scheme)
-        if len(self._document.words) < SHORT_WORDS and not inputs.given:
+        if self._short and not inputs.given:
             junk = ranked.mention_scores < self._config.short_text_cut
             ranked.scores[:, 1:].masked_fill_(junk[:, None] | junk[ranked.candidates], -torch.inf)
         entities = torch.cat([self._entities, mentions.ranks[old:].cpu()])
         antecedents, entities, strengths = _best_links(ranked, entities, old)
 
-        spans = [Span(*span) for span in ranked.spans.tolist()]
-        scores = ranked.mention_scores[old:].tolist()
-        self.found.mention_scores.update(zip(spans[old:], scores, strict=True))
-        chosen = enumerate(zip(antecedents.tolist(), strengths.tolist(), strict=True))
-        self.found.links += [Link(spans[i], spans[j], sure) for i, (j, sure) in chosen if i != j]
-        self.found.choices.update(_choices(ranked, spans, old))
+        spans = [Span(*span) for span in (mentions.spans - starts[texts, None]).tolist()]
+        columns = (texts, ranked.mention_scores, antecedents, strengths)
+        rows = zip(spans, *(column.tolist() for column in columns), strict=True)
+        for (span, text, score, best, sure), choices in zip(
+            islice(rows, old, None), _choices(ranked, spans, old), strict=True
+        ):
+            found = self.found[text]
+            found.mention_scores[span] = score
+            if spans[best] != span:
+                found.links.append(Link(span, spans[best], sure))
+            if choices.antecedents:
+                found.choices[span] = choices
         if inputs.words.end < len(self._document.words):
             self._carry(mentions, entities, spans[old:])
 
@@ -147,19 +197,21 @@ def _best_links(ranked: AntecedentScores, entities: Tensor, old: int) -> tuple[T
         roots = roots[roots]
     entities = entities[roots]
     same = entities[ranked.candidates] == entities[:, None]
-    return antecedents, entities, (ranked.scores.softmax(dim=1)[:, 1:] * same).sum(dim=1)
+    return antecedents, entities, (_probabilities(ranked.scores)[:, 1:] * same).sum(dim=1).float()
 
 
-def _choices(
-    ranked: AntecedentScores, spans: Sequence[Span], old: int
-) -> Iterator[tuple[Span, Choices]]:
-    """The distributions of the spans after the first ``old``, if they may have an antecedent."""
-    probabilities = ranked.scores[old:].softmax(dim=1)
+def _probabilities(scores: Tensor) -> Tensor:
+    """In float64: a longer text in the window adds empty columns, which reorder a row's sum."""
+    return scores.double().softmax(dim=1)
+
+
+def _choices(ranked: AntecedentScores, spans: Sequence[Span], old: int) -> Iterator[Choices]:
+    """The distribution of each span after the first ``old``."""
+    probabilities = _probabilities(ranked.scores[old:]).float()
     chances, order = probabilities[:, 1:].sort(dim=1, descending=True, stable=True)
     candidates, none = ranked.candidates[old:].gather(1, order), probabilities[:, :1]
     counts = (chances >= NEGLIGIBLE).sum(dim=1)
     counts = counts.maximum((chances > none).sum(dim=1).clamp(max=1 + RUNNERS_UP))
     columns = (column.tolist() for column in (none[:, 0], counts, candidates, chances))
-    for span, alone, count, row, shares in zip(spans[old:], *columns, strict=True):
-        if count:
-            yield span, Choices(alone, tuple((spans[row[k]], shares[k]) for k in range(count)))
+    for alone, count, row, shares in zip(*columns, strict=True):
+        yield Choices(alone, tuple((spans[row[k]], shares[k]) for k in range(count)))

@@ -1,5 +1,6 @@
 """Coarse and fine antecedent scores, with higher-order refinement."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -8,6 +9,7 @@ from torch.nn import functional
 
 from coref.model.dropout import Dropout
 from coref.model.pairs import PairFeatures
+from coref.model.products import Products
 from coref.model.spans import Mentions
 from coref.settings.config import ModelConfig
 
@@ -56,13 +58,20 @@ class AntecedentScorer(nn.Module):
         self.gate = nn.Linear(2 * span_width, span_width) if config.coref_depth > 1 else None
         self.pairs = PairFeatures(size, config.ffnn_size) if config.pair_features else None
         self.dropout = Dropout(config.dropout_rate)
+        self.products = Products()
 
-    def forward(self, mentions: Mentions, genre: int, given: bool = False) -> AntecedentScores:
+    def forward(
+        self, mentions: Mentions, genre: int, given: bool = False, counts: Sequence[int] = ()
+    ) -> AntecedentScores:
+        """If the mentions are of several texts, ``counts`` says how many each has."""
+        counts = counts or [len(mentions.spans)]
         distances = mentions.ranks[:, None] - mentions.ranks  # [kept, kept]
         buckets = torch.bucketize(distances, distances.new_tensor(DISTANCE_EDGES), right=True)
         matches = _match_codes(mentions.match_keys) if self.match is not None else None
-        coarse = self._coarse(mentions, buckets, matches).masked_fill(distances <= 0, -torch.inf)
-        coarse, candidates = coarse.topk(min(self.config.max_top_antecedents, len(coarse)), dim=1)
+        texts = torch.repeat_interleave(distances.new_tensor(counts))
+        barred = (distances <= 0) | (texts[:, None] != texts)
+        coarse = self._coarse(mentions, counts, buckets, matches).masked_fill(barred, -torch.inf)
+        coarse, candidates = coarse.topk(min(self.config.max_top_antecedents, max(counts)), dim=1)
 
         segments = mentions.segments[:, None] - mentions.segments[candidates]
         parts = [
@@ -92,10 +101,13 @@ class AntecedentScorer(nn.Module):
             scores = scored(vectors)
         return AntecedentScores(mentions.spans, mentions.scores, candidates, scores)
 
-    def _coarse(self, mentions: Mentions, buckets: Tensor, matches: Tensor | None) -> Tensor:
-        """s_c for every pair, [kept, kept]."""
-        vectors = mentions.vectors
-        scores = (self.dropout(self.bilinear(vectors)) @ self.dropout(vectors).T).float()
+    def _coarse(
+        self, mentions: Mentions, counts: Sequence[int], buckets: Tensor, matches: Tensor | None
+    ) -> Tensor:
+        """s_c for every pair in one text, [kept, kept]."""
+        anaphors = self.dropout(self.products(self.bilinear, mentions.vectors)).split(counts)
+        texts = zip(anaphors, self.dropout(mentions.vectors).split(counts), strict=True)
+        scores = torch.block_diag(*(later @ earlier.T for later, earlier in texts)).float()
         scores = scores + mentions.link_scores[:, :1] + mentions.link_scores[:, 1]
         scores = (
             scores + _lookup(self.prior(self.dropout(self.prior_embedding.weight)), buckets)[..., 0]
@@ -109,19 +121,21 @@ class AntecedentScorer(nn.Module):
         own, other, product, rest = self.hidden.weight.split(self._parts, dim=1)
         if self.pairs is not None:
             rest = torch.cat([rest, self.pairs.project.weight], dim=1)
-        as_anaphor = functional.linear(vectors, own, self.hidden.bias)  # [kept, hidden]
-        as_antecedent = vectors @ other.T
+        linear = self.products.linear
+        as_anaphor = linear("own", vectors, own, self.hidden.bias)  # [kept, hidden]
+        as_antecedent = linear("other", vectors, other)
         values = CPU_BLOCK_VALUES if vectors.is_cpu else GPU_BLOCK_VALUES
         rows = max(1, values // max(1, candidates.shape[1] * vectors.shape[1]))
         rows = max(1, len(vectors)) if torch.is_grad_enabled() else rows
         scores = []
         columns = (vectors, as_anaphor, candidates, features)
         for spans, anaphors, chosen, pairs in zip(*(c.split(rows) for c in columns), strict=True):
-            hidden = (spans[:, None] * _lookup(vectors, chosen)) @ product.T
-            hidden += pairs @ rest.T
+            hidden = linear("product", spans[:, None] * _lookup(vectors, chosen), product)
+            hidden += linear("rest", pairs, rest)
             hidden += anaphors[:, None]
             hidden += _lookup(as_antecedent, chosen)
-            scores.append(self.output(self.dropout(hidden.relu_())).float().squeeze(2))
+            hidden = self.dropout(hidden.relu_())
+            scores.append(self.products(self.output, hidden).float().squeeze(2))
         return torch.cat(scores)
 
     def _refined(self, vectors: Tensor, candidates: Tensor, scores: Tensor) -> Tensor:

@@ -47,8 +47,14 @@ def load_fixed_network(
     """The network ready to predict. An int8 encoder comes from the cache, or goes into it."""
     kept = ConvertedFile(settings.config.model, folder / WEIGHTS_FILE, device, precision)
     if encoder := kept.read():
-        return load_network(folder, settings, encoder)
-    network = load_network(folder, settings).to(device)
-    network.encoder.fix(precision)
-    kept.write(network.encoder)
+        network = load_network(folder, settings, encoder)
+    else:
+        network = load_network(folder, settings).to(device)
+        network.encoder.fix(precision)
+        kept.write(network.encoder)
+    predict, in_int8 = settings.config.predict, network.encoder.precision == "int8"
+    if in_int8 and predict.int8_ranker:
+        network.round_ranker()
+    if in_int8 and predict.bfloat16_attention:
+        network.encoder.round_attention()
     return network

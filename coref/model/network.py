@@ -9,6 +9,7 @@ from coref.document import Document
 from coref.model.antecedents import AntecedentScorer, AntecedentScores
 from coref.model.encoder.encoder import Encoder
 from coref.model.inputs.builder import InputBuilder, Inputs
+from coref.model.products import Products
 from coref.model.spans import Mentions, SpanScorer
 from coref.model.tokens import TokenEmbedder
 from coref.settings.config import ModelConfig
@@ -42,6 +43,19 @@ class Network(nn.Module):
         # Noted now, because fixing the encoder for prediction clears requires_grad.
         self.trained_names = [name for name, p in self.named_parameters() if p.requires_grad]
 
+    def round_ranker(self) -> None:
+        """Compute the stages above the encoder in int8, for good."""
+        for module in self.modules():
+            if isinstance(module, Products):
+                module.int8 = True
+
+    @property
+    def joins_texts(self) -> bool:
+        """Whether texts that are ranked as one document each get what they would get alone."""
+        config = self.config
+        plain = (config.segmentation, config.span_unit, config.coref_depth)
+        return self.tokens.products.int8 and plain == ("independent", "word", 1)
+
     def input_builder(self, document: Document) -> InputBuilder:
         return InputBuilder(document, self.config, self.encoder.device)
 
@@ -53,7 +67,7 @@ class Network(nn.Module):
 
     def embed(self, inputs: Inputs, states: Sequence[Tensor]) -> Tensor:
         """The vectors that spans are built from, [tokens, width]."""
-        tokens: Tensor = self.tokens(torch.cat(list(states)).to(self.encoder.device), inputs)
+        tokens: Tensor = self.tokens([state.to(self.encoder.device) for state in states], inputs)
         return tokens
 
     def word_vectors(self, tokens: Tensor, inputs: Inputs) -> Tensor:

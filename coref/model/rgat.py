@@ -17,6 +17,7 @@ from torch.nn import functional
 
 from coref.model.inputs.graph import LABEL_CODES, RELATIONS
 from coref.model.inputs.neighbours import Graph
+from coref.model.products import Products
 from coref.settings.config import ModelConfig
 
 # Adam moves a weight by about its rate a step, too little for a gain that starts at 1.
@@ -40,6 +41,7 @@ class RGAT(nn.Module):
         self.attention = weights(RELATIONS, m, n)  # W2
         self.query = weights(RELATIONS, n)  # w
         self.output = weights(RELATIONS, m, d)  # M
+        self.products = Products()
         self.labels = None
         if config.rgat_labels:
             codes = RELATIONS * (len(LABEL_CODES) + 1)
@@ -47,31 +49,33 @@ class RGAT(nn.Module):
 
     def forward(self, nodes: Tensor, graph: Graph) -> Tensor:
         """Map ``nodes``, [nodes, input width], to the receivers' vectors, [words, width]."""
-        config = self.config
-        base = nodes @ self.base  # [nodes, d]
+        config, einsum = self.config, self.products.einsum
+        base = self.products.linear("base", nodes, self.base.T)  # [nodes, d]
         sent = base if config.rgat_messages == "base" else nodes
         senders = graph.senders
         if self.labels is not None and graph.labels is not None:
+            # Sampling repeats most edges, and each distinct one is worked out once.
+            codes = len(self.labels)
+            edges, senders = (senders * codes + graph.labels).unique(return_inverse=True)
             gains, shifts = (LABEL_PACE * self.labels).chunk(2, dim=1)
-            gains, shifts = (table.index_select(0, graph.labels) for table in (1 + gains, shifts))
-            sent = shifts.addcmul_(sent.index_select(0, senders).float(), gains)
-            senders = torch.arange(len(senders), device=senders.device)
+            gains, shifts = (table.index_select(0, edges % codes) for table in (1 + gains, shifts))
+            sent = shifts.addcmul_(sent.index_select(0, edges // codes).float(), gains)
         pooled = functional.embedding_bag(
             senders, sent.float(), graph.offsets, mode=config.rgat_aggregate
         ).unflatten(0, (-1, RELATIONS))
-        summaries = torch.einsum("ird,rdm->irm", pooled, self.message)  # U: [words, 3, m]
+        summaries = einsum("ird,rdm->irm", pooled, self.message)  # U: [words, 3, m]
 
         if config.rgat_attention == "mixture":
-            keys = torch.einsum("ism,rmn->irsn", summaries, self.attention).tanh()
-            shares = torch.einsum("irsn,rn->irs", keys, self.query).softmax(dim=2)
-            attended = shares @ summaries
+            keys = einsum("ism,rmn->irsn", summaries, self.attention).tanh()
+            shares = einsum("irsn,rn->irs", keys, self.query).softmax(dim=2)
+            attended = einsum("irs,ism->irm", shares, summaries)
         else:  # each relation scores and scales only its own summary
-            keys = torch.einsum("irm,rmn->irn", summaries, self.attention).tanh()
-            shares = torch.einsum("irn,rn->ir", keys, self.query).softmax(dim=1)
+            keys = einsum("irm,rmn->irn", summaries, self.attention).tanh()
+            shares = einsum("irn,rn->ir", keys, self.query).softmax(dim=1)
             attended = shares[..., None] * summaries
 
         own = base.index_select(0, graph.receivers)[:, None]
-        views = own + torch.einsum("irm,rmd->ird", attended, self.output)  # [words, 3, d]
+        views = own + einsum("irm,rmd->ird", attended, self.output)  # [words, 3, d]
         if config.rgat_unit:
             views = functional.normalize(views, dim=2)
         if config.rgat_combine == "concat":

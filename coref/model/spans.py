@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from torch.nn import functional
 from coref.model.dropout import Dropout
 from coref.model.inputs.builder import Inputs
 from coref.model.inputs.span_features import SYNTAX_BUCKETS, SYNTAX_SLOTS
+from coref.model.products import Products
 from coref.model.pruning import prune
 from coref.model.tokens import span_members
 from coref.settings.config import ModelConfig
@@ -68,6 +70,7 @@ class SpanScorer(nn.Module):
         self.width = config.span_size or sum(self._parts)
         # Two outputs for found spans, and two for given ones.
         self.link = nn.Linear(self.width, 4) if config.link_scores else None
+        self.products = Products()
 
     def forward(
         self, tokens: Tensor, inputs: Inputs, required: Tensor | None = None, cut: float = -inf
@@ -87,14 +90,13 @@ class SpanScorer(nn.Module):
             syntax = self.syntax_embedding(inputs.syntax_codes).flatten(1)
             features = torch.cat([features, syntax], dim=1)
         features = self.dropout(features)
-        salience = self.attention(tokens).float().squeeze(1)  # [tokens]
+        salience = self.products(self.attention, tokens).float().squeeze(1)  # [tokens]
         scores = self._mention_scores(tokens, salience, bounds, features)
         scores = scores + self.prior(self.prior_embedding.weight).squeeze(1).index_select(0, widths)
 
         kept = torch.arange(len(words), device=words.device)
         if not inputs.given:
-            most = int(config.top_span_ratio * len(tokens)) + config.extra_top_spans
-            kept = prune(words, scores, min(config.max_top_spans, most))
+            kept = self._pruned(words, scores, inputs.text_words or [len(tokens)])
         if required is not None:
             kept = torch.cat([kept, best_among(required, scores)]).unique()
         ranks = (~(scores[kept] < cut) | inputs.given).nonzero()[:, 0]
@@ -107,7 +109,7 @@ class SpanScorer(nn.Module):
         ]
         vectors = torch.cat(parts, dim=1)
         if self.project is not None:
-            vectors = self.project(vectors).float()
+            vectors = self.products(self.project, vectors).float()
         if config.span_deviation:  # so that products of two spans cannot grow without bound
             vectors = config.span_deviation * functional.layer_norm(vectors, [self.width])
         first_words = words[kept, 0]
@@ -125,11 +127,22 @@ class SpanScorer(nn.Module):
         )
         return mentions, scores
 
+    def _pruned(self, spans: Tensor, scores: Tensor, sizes: Sequence[int]) -> Tensor:
+        """The indices of the best spans in each text, of which ``sizes`` counts the tokens."""
+        config, kept = self.config, []
+        starts = [*accumulate(sizes[:-1], initial=0)]
+        edges = torch.searchsorted(spans[:, 0].contiguous(), spans.new_tensor(starts)).tolist()
+        for start, size, here in zip(starts, sizes, pairwise([*edges, len(spans)]), strict=True):
+            most = int(config.top_span_ratio * size) + config.extra_top_spans
+            own = spans[slice(*here)] - start, scores[slice(*here)]
+            kept.append(here[0] + prune(*own, min(config.max_top_spans, most)))
+        return torch.cat(kept)
+
     def _link_scores(self, vectors: Tensor, scores: Tensor, given: bool) -> Tensor:
         """With ``link_scores``, the links' loss leaves s_m to say only what is a mention."""
         if self.link is None:
             return scores.expand(-1, 2)
-        found, known = self.link(vectors).float().chunk(2, dim=1)
+        found, known = self.products(self.link, vectors).float().chunk(2, dim=1)
         return known + GIVEN_SCORE if given else found + scores.detach()
 
     def _mention_scores(
@@ -141,11 +154,12 @@ class SpanScorer(nn.Module):
         rather than to each of the many spans that hold the token.
         """
         first, last, within, rest = self.hidden.weight.split(self._parts, dim=1)
-        hidden = _attended((tokens @ within.T).float(), salience, bounds)  # [spans, hidden]
-        hidden += (tokens @ first.T).index_select(0, bounds[:, 0])
-        hidden += (tokens @ last.T).index_select(0, bounds[:, 1] - 1)
-        hidden += functional.linear(features, rest, self.hidden.bias)
-        return self.output(self.dropout(hidden.relu_())).float().squeeze(1)
+        linear = self.products.linear
+        hidden = _attended(linear("within", tokens, within).float(), salience, bounds)
+        hidden += linear("first", tokens, first).index_select(0, bounds[:, 0])
+        hidden += linear("last", tokens, last).index_select(0, bounds[:, 1] - 1)
+        hidden += linear("rest", features, rest, self.hidden.bias)  # [spans, hidden]
+        return self.products(self.output, self.dropout(hidden.relu_())).float().squeeze(1)
 
 
 def best_among(options: Tensor, scores: Tensor) -> Tensor:

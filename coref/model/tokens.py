@@ -1,11 +1,14 @@
 """From the encoder's states to the token vectors that spans are built from."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from coref.model.dropout import Dropout
 from coref.model.inputs.builder import Inputs
+from coref.model.products import Products
 from coref.model.rgat import RGAT
 from coref.settings.config import ModelConfig
 
@@ -67,10 +70,11 @@ class TokenEmbedder(nn.Module):
         self.width = config.token_size or width
         self.scheme = nn.Embedding(len(config.schemes), self.width) if config.schemes else None
         self.dropout = Dropout(config.encoder_dropout_rate)
+        self.products = Products()
 
-    def forward(self, states: Tensor, inputs: Inputs) -> Tensor:
-        """The passages' ``states``, [rows, layers, encoder width], to [tokens, width]."""
-        mixed = self.mix(states)
+    def forward(self, states: Sequence[Tensor], inputs: Inputs) -> Tensor:
+        """Each passage's ``states``, [rows, layers, encoder width], to [tokens, width]."""
+        mixed = torch.cat([self.mix(passage) for passage in states])
         if self.standardiser is not None:
             mixed = self.standardiser(mixed)
         pieces = mixed.index_select(0, inputs.piece_rows)
@@ -94,7 +98,7 @@ class TokenEmbedder(nn.Module):
                 syntax = spread.index_copy(0, members, syntax.index_select(0, owners))
             tokens = torch.cat([tokens, syntax], dim=1)
         if self.project is not None:
-            tokens = self.project(tokens)
+            tokens = self.products(self.project, tokens)
         if self.scheme is not None:
             tokens = tokens + self.scheme.weight[inputs.scheme]
         return tokens.float()

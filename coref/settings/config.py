@@ -122,6 +122,8 @@ class PredictConfig:
     """How a trained network is applied. These can change without retraining."""
 
     precision: Precision = "float32"
+    int8_ranker: bool = False
+    bfloat16_attention: bool = False
     singletons: bool = False
     link_bias: float = within(0.0, -100, 100)
     scheme_link_biases: tuple[float, ...] = within((), -100, 100)

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from coref.model.encoder.linear import Int8Linear, plain_linear
+from coref.model.encoder.linear import Int8Linear, has_bfloat16, plain_linear
 from coref.settings.config import TrainConfig
 
 
@@ -16,7 +16,7 @@ def mixed_type(options: TrainConfig, device: torch.device) -> torch.dtype | None
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        native = device.type == "cpu" and has_bfloat16()
     return torch.bfloat16 if native else None
 
 

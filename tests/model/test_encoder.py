@@ -13,7 +13,13 @@ from transformers import AutoConfig, AutoModel
 from coref.errors import CorefWarning, InputError
 from coref.model.encoder.arithmetic import arithmetic
 from coref.model.encoder.encoder import Encoder
-from coref.model.encoder.linear import Int8Linear, PackedLinear, packing_supported, weight_limit
+from coref.model.encoder.linear import (
+    Int8Linear,
+    PackedLinear,
+    has_bfloat16,
+    packing_supported,
+    weight_limit,
+)
 from coref.model.encoder.states import FeatureCache
 from coref.model.encoder.unpadded import BERT_KINDS
 from coref.settings.config import ModelConfig
@@ -125,6 +131,21 @@ def test_passages_end_to_end_get_the_states_that_transformers_gives(tiny_encoder
     first[0].register_forward_hook(lambda *_: passes.append(1))
     torch.testing.assert_close(fixed(PASSAGES), plain(PASSAGES))
     assert len(passes) == (1 if kind in BERT_KINDS else 2)
+
+
+@pytest.mark.skipif(not has_bfloat16(), reason="this processor has no bfloat16")
+def test_attention_in_bfloat16_is_close_and_blind_to_the_batch(tiny_encoder, tmp_path):
+    folder = encoder_of_kind("bert", tiny_encoder, tmp_path)
+    passages = [(2, *range(10, 110), *range(10, 60), 3), PASSAGES[0]]
+    exact, rounded = encoder(folder), encoder(folder)
+    for one in (exact, rounded):
+        one.fix("float32")
+    rounded.round_attention()
+    (long, short), wanted = rounded(passages), exact(passages)
+    assert 0 < (long - wanted[0]).abs().mean() < 0.02
+    assert torch.equal(short, wanted[1])
+    assert torch.equal(long, rounded(passages[:1])[0])
+    assert rounded.fingerprint() != exact.fingerprint()
 
 
 def test_lora_trains_only_adapters_in_the_top_layers_and_merges(tiny_encoder):

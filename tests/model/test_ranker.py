@@ -45,7 +45,7 @@ def test_pruning_equals_a_plain_sweep(seed):
 @torch.no_grad()
 def test_span_vectors_and_scores_equal_plain_loops(tiny_config, parser):
     network, inputs, states = built(tiny_config, parser, **PUBLISHED, **PLAIN)
-    stage, tokens = network.spans, network.tokens(torch.cat(states), inputs)
+    stage, tokens = network.spans, network.tokens(states, inputs)
     mentions, scores = stage(tokens, inputs)
     kept = dict(zip(map(tuple, mentions.spans.tolist()), mentions.vectors, strict=True))
     assert len(kept) == int(0.3 * len(tokens)) + 4

@@ -13,7 +13,7 @@ from coref.errors import InputError
 from coref.model.encoder.arithmetic import arithmetic
 from coref.model.encoder.cache import source_digest
 from coref.model.encoder.files import WEIGHT_SUFFIXES, folders, source_files
-from coref.model.encoder.linear import replace_linears, weight_limit
+from coref.model.encoder.linear import has_bfloat16, replace_linears, weight_limit
 from coref.model.encoder.pretrained import load_tokenizer, load_transformer
 from coref.model.encoder.unpadded import UnpaddedBert, is_bert
 from coref.model.inputs.segments import Pieces, Segmenter
@@ -127,6 +127,11 @@ class Encoder(nn.Module):
             replace_linears(self.transformer, kind)
             self._encode([self.sample])
 
+    def round_attention(self) -> None:
+        """Let a fixed BERT attend in bfloat16, if the processor has that."""
+        if self._unpadded:
+            self.transformer.bfloat16_attention = has_bfloat16()
+
     def converted(self) -> Converted | None:
         """Its parts, if it is of a kind that can be put together again without transformers."""
         if self._unpadded and self.precision == "int8":
@@ -141,6 +146,7 @@ class Encoder(nn.Module):
                 files.update(bytes.fromhex(source_digest(path)))
         weights = files.hexdigest() + self._trained_digest
         precision = f"int8/{weight_limit()}" if self.precision == "int8" else self.precision
+        precision += "+bfloat16" * (self._unpadded and self.transformer.bfloat16_attention)
         return f"{weights} {self.layers} {precision} {self.device.type}"
 
     def forward(self, passages: Sequence[Pieces]) -> list[Tensor]:

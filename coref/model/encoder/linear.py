@@ -17,6 +17,10 @@ def has_avx2() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
 
 
+def has_bfloat16() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def plain_linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
     """A frozen layer around these weights, [outputs, inputs], which are not copied."""
     linear = nn.Linear(weight.shape[1], len(weight), bias is not None, device="meta")
@@ -134,7 +138,8 @@ class Int8Linear(nn.Module):
             self.pack()
         rows = torch.addcmul(self._shifts, rows, self._gains)
         steps = _steps(rows)
-        rounded = torch.addcmul(self._rounding, rows, steps.reciprocal(), out=rows).to(torch.uint8)
+        torch.addcmul(self._rounding, rows, steps.reciprocal(), out=rows)
+        rounded = rows.to(torch.int16).to(torch.uint8)  # the direct cast is not vectorised
         products = _products(rounded, self._weight, self._scales, self._zeros)
         torch.addcmul(self._bias, products, steps, out=products)
         return products.unflatten(0, inputs.shape[:-1])

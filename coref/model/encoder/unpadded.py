@@ -30,6 +30,10 @@ _NORMS = (
 )
 
 
+# Below this many pieces, preparing a product in bfloat16 costs more than it saves.
+BFLOAT16_PIECES = 128
+
+
 def is_bert(transformer: Any) -> bool:
     return transformer.config.model_type in BERT_KINDS and not transformer.config.is_decoder
 
@@ -59,14 +63,14 @@ class Layer(nn.Module):
 
             self._activate = ACT2FN[shape.activation]
 
-    def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
-        """[pieces, width], of passages with these lengths."""
+    def forward(self, states: Tensor, lengths: Sequence[int], bfloat16: bool = False) -> Tensor:
+        """[pieces, width], of passages with these lengths. ``bfloat16`` is for attention."""
         projected = self.projection(states).view(1, len(states), 3, self._shape.heads, -1)
         attended = [
-            nn.functional.scaled_dot_product_attention(*passage).transpose(1, 2)[0]
+            _attended(passage, bfloat16).transpose(1, 2)[0]
             for passage in projected.permute(2, 0, 3, 1, 4).split(lengths, dim=3)
         ]
-        mixed = self.mixing(torch.cat(attended).flatten(1)).add_(states)
+        mixed = self.mixing(torch.cat(attended).flatten(1).float()).add_(states)
         states = _normed(mixed, self.norms[:2], self._shape)
         narrowed = self.narrowing(self._activate(self.widening(states))).add_(states)
         return _normed(narrowed, self.norms[2:], self._shape)
@@ -80,6 +84,7 @@ class UnpaddedBert(nn.Module):
         self.shape, self._embeddings = shape, embeddings
         self.width: int = embeddings[0].shape[1]
         self.layers = nn.ModuleList()
+        self.bfloat16_attention = False
 
     @classmethod
     def converted(cls, transformer: Any, kind: Kind, sample: Pieces) -> "UnpaddedBert":
@@ -130,7 +135,7 @@ class UnpaddedBert(nn.Module):
         states = self._embedded(passages)
         kept = {0: states}
         for number, layer in enumerate(self.layers, 1):
-            states = layer(states, lengths)
+            states = layer(states, lengths, self.bfloat16_attention)
             if number in layers:
                 kept[number] = states
         return torch.stack([kept[number] for number in layers], dim=1).split(lengths)
@@ -146,6 +151,15 @@ class UnpaddedBert(nn.Module):
             return torch.arange(len(passage))
         real = torch.tensor(passage) != padding
         return real.cumsum(0) * real + padding
+
+
+def _attended(passage: Tensor, bfloat16: bool) -> Tensor:
+    """From its queries, keys and values, [3, 1, heads, pieces, size]."""
+    if not bfloat16 or passage.shape[3] < BFLOAT16_PIECES:
+        return nn.functional.scaled_dot_product_attention(*passage)
+    # torch's fused kernel is no faster in bfloat16, but its plain products are.
+    queries, keys, values = passage.to(torch.bfloat16, memory_format=torch.contiguous_format)
+    return (queries.mul_(keys.shape[-1] ** -0.5) @ keys.mT).softmax(dim=-1) @ values
 
 
 def _joined(attention: Any) -> nn.Linear:

@@ -42,6 +42,7 @@ class Inputs:
     traits: Tensor  # [spans, 7] span_traits and the sentence; no columns without pair_features
     genre: int
     scheme: int
+    text_words: Sequence[int] = ()  # in each text, if the document joins several
 
 
 class InputBuilder:
