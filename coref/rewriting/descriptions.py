@@ -17,7 +17,9 @@ BRIEF_WORDS = 3  # a description this short is repeated whole
 _COUNTS = word_set("dozens hundreds thousands millions billions")
 _OWNERS = {"mine": "my", "ours": "our", "yours": "your"}
 _OF_MINE = re.compile(r"(?:the|this|that) (.+) of (mine|ours|yours)")
-_MODIFIER = re.compile(rf" (?:{'|'.join(sorted(lexicon.PREPOSITIONS - {'of'}))}) .*")
+# "The mayor of Hull's job" reads well, but in "the son of a farmer's hat" the farmer owns it.
+_OPENINGS = [*sorted(lexicon.PREPOSITIONS - {"of"}), "of (?:an?|such|some|any|no)"]
+_MODIFIER = re.compile(rf" (?:{'|'.join(_OPENINGS)}) .*")
 
 
 class Descriptions:

@@ -50,6 +50,7 @@ def test_full_names_on_request(parser):
     [The men responsible for the fire|1] lost [their|2 1] jobs. => ... lost the men's jobs.
     [The over 300 workers|1] lost [their|2 1] jobs. => ... lost the over 300 workers' jobs.
     [The mayor of Hull in 1990|1] lost [his|2 1] job. => ... lost the mayor of Hull's job.
+    [The son of a farmer|1] lost [his|2 1] hat. => ... lost the son's hat.
     [Toyoo, the human lover in the tale|1] cannot shake it from [his|2 1] mind. => ... Toyoo's mind.
     We hired [a "guide"|1] and took [his|2 1] advice. => ... took the guide's advice.
     I met [a friend of mine|1]. [He|2 1] sat. => ... My friend sat.
