@@ -67,7 +67,10 @@ def train(
         }
         run = RunFolder(out)
         run.check_usable(resume)
-        run.check_same_run(trainer.config.flat(), data)
+        # Stopped before it saved anything, it may now start from an upgraded model.
+        anew = start_from is not None and not run.has_weights()
+        if not anew:
+            run.check_same_run(trainer.config.flat(), data)
         trainer.build(start_from)
         if stored := run.load():
             trainer.progress = stored[0]
@@ -75,6 +78,8 @@ def train(
         del stored
         processes.wait()
         if processes.leads:
+            if anew:
+                run.forget()
             run.start(trainer.config, data, str(processes.device), processes.count)
             purge = trainer.progress.step + 1 if trainer.progress.step else 0
             trainer.curves = stack.enter_context(

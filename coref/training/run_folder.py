@@ -113,6 +113,12 @@ class RunFolder:
         elif any((self.path / name).exists() for name in (SETTINGS_FILE, WEIGHTS_FILE)):
             raise InputError("holds a model; choose another folder", self.path)
 
+    def has_weights(self) -> bool:
+        return any((self.path / name).exists() for name in (CHECKPOINT_FILE, WEIGHTS_FILE))
+
+    def forget(self) -> None:
+        (self.path / RECORD_FILE).unlink(missing_ok=True)
+
     def check_same_run(self, settings: Mapping[str, Any], data: Mapping[str, Any]) -> None:
         """Refuse to resume with other settings or data, which would not be the same run."""
         path = self.path / RECORD_FILE

@@ -107,6 +107,23 @@ def test_a_run_resumes_after_an_upgrade_replaces_its_bundled_model(
     assert finetune("tiny", "cut", often) == 2
 
 
+def test_a_run_that_saved_nothing_starts_again_from_the_upgraded_model(
+    finetune, base, tiny_model, tmp_path, monkeypatch
+):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "evaluate", stop)
+        assert finetune(base, "cut") != 0
+    assert (tmp_path / "cut" / "run.json").exists()
+    assert finetune(tiny_model, "newer", *LORA) == 0
+    for name in ("cut", "whole"):
+        assert finetune(tmp_path / "newer", name) == 0
+    torch.testing.assert_close(stored(tmp_path / "cut"), stored(tmp_path / "whole"), atol=0, rtol=0)
+    assert finetune(tmp_path / "newer", "cut") == 0  # its record is now of that model
+
+
 CALIBRATION = {"bias": -9.0}  # under which no link is sure enough to act on
 # The same texts with the pronouns left out of the clusters, or given to others.
 CONTRARY = [
