@@ -12,6 +12,9 @@ def choose_device(name: str | None) -> torch.device:
     # If two threads share MKL's first call of a function, one can get a less exact kernel
     # (pytorch/pytorch#188792), and the run cannot be repeated.
     torch.ones(1).tanh().exp().log().sqrt()
+    # Once it has freed a block this large, glibc keeps smaller ones for the next layer, and does
+    # not take fresh pages from the system for each.
+    torch.empty(32_000_000, dtype=torch.uint8)
     wanted = name or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
         device = torch.device(wanted)

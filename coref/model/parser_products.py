@@ -4,8 +4,11 @@ from typing import Any
 
 import torch
 from thinc.api import NumpyOps
+from torch.nn import functional
 
-from coref.model.encoder.linear import PackedLinear, plain_linear
+from coref.model.encoder.linear import PackedLinear, plain_linear, usual_rows
+
+BLOCK_ROWS = 256  # whose products are still in the cache when they are copied
 
 
 class PackedOps(NumpyOps):  # type: ignore[misc]
@@ -15,7 +18,10 @@ class PackedOps(NumpyOps):  # type: ignore[misc]
         self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False
     ) -> Any:
         rows, weight = torch.from_numpy(x.T if trans1 else x), torch.tensor(y if trans2 else y.T)
-        products = PackedLinear(plain_linear(weight))(rows).numpy()
-        if out is not None:
-            out[:] = products
-        return products
+        layer = PackedLinear(plain_linear(weight))
+        out = self.alloc2f(len(rows), len(weight), zeros=False) if out is None else out
+        for start in range(0, len(rows), BLOCK_ROWS):
+            count = len(block := rows[start : start + BLOCK_ROWS])
+            block = functional.pad(block, (0, 0, 0, usual_rows(count, 1) - count))
+            out[start : start + count] = layer(block)[:count].numpy()
+        return out

@@ -18,6 +18,7 @@ from coref.model.encoder.linear import (
     PackedLinear,
     has_bfloat16,
     packing_supported,
+    usual_rows,
     weight_limit,
 )
 from coref.model.encoder.states import FeatureCache
@@ -215,6 +216,12 @@ def test_being_offline_gets_a_clear_message(monkeypatch, tmp_path):
 def test_settings_that_the_encoder_cannot_meet(tiny_encoder, changes, message):
     with pytest.raises(InputError, match=message):
         encoder(tiny_encoder, **changes)
+
+
+def test_rows_come_in_few_shapes_with_little_to_spare():
+    padded = {count: usual_rows(count, 16) for count in range(513)}
+    assert all(count <= rows <= count * 17 / 16 for count, rows in padded.items())
+    assert {padded[count] for count in range(257, 513)} == set(range(272, 513, 16))
 
 
 @needs_avx2

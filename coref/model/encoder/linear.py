@@ -11,6 +11,7 @@ Kind = Callable[[nn.Linear], nn.Module]
 # Laying out int8 weights for oneDNN costs what it saves in about sixty calls, so a short run
 # never does it. Layers take different turns, so that no one text waits for them all.
 _PACKING_TURNS = cycle(range(16, 96))
+WIDE = 512  # in a narrower layer, spare rows cost next to nothing
 
 
 def has_avx2() -> bool:
@@ -19,6 +20,15 @@ def has_avx2() -> bool:
 
 def has_bfloat16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def usual_rows(count: int, sizes: int) -> int:
+    """``count``, rounded up to one of this many ``sizes`` between two powers of two.
+
+    For each new shape oneDNN compiles code, which takes time and half a megabyte.
+    """
+    step = max(1, (1 << count.bit_length()) // (2 * sizes))
+    return -(-count // step) * step
 
 
 def plain_linear(weight: Tensor, bias: Tensor | None = None) -> nn.Linear:
@@ -139,8 +149,11 @@ class Int8Linear(nn.Module):
         rows = torch.addcmul(self._shifts, rows, self._gains)
         steps = _steps(rows)
         torch.addcmul(self._rounding, rows, steps.reciprocal(), out=rows)
-        rounded = rows.to(torch.int16).to(torch.uint8)  # the direct cast is not vectorised
-        products = _products(rounded, self._weight, self._scales, self._zeros)
+        count, width = rows.shape
+        wide = min(width, len(self._scales)) >= WIDE
+        rounded = rows.new_empty(usual_rows(count, 16 if wide else 2), width, dtype=torch.uint8)
+        rounded[:count] = rows.to(torch.int16)  # the cast from floats is not vectorised
+        products = _products(rounded, self._weight, self._scales, self._zeros)[:count]
         torch.addcmul(self._bias, products, steps, out=products)
         return products.unflatten(0, inputs.shape[:-1])
 

@@ -1,5 +1,6 @@
 """Typed dependency edges, and the neighbour sets that RGAT aggregates."""
 
+import threading
 import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,6 +19,17 @@ _LABELS = """acl acl:relcl advcl advmod amod appos aux case cc ccomp compound co
 discourse expl fixed flat iobj mark nmod nmod:poss nsubj nsubj:pass nummod obj obl parataxis punct
 root vocative xcomp"""
 LABEL_CODES = {label: code for code, label in enumerate(_LABELS.split(), 1)}
+
+
+class _Chance(threading.local):
+    """Making a generator takes a hundred times as long as seeding one."""
+
+    def __init__(self) -> None:
+        # RandomState's stream is frozen; Generator's may change between NumPy versions.
+        self.random = np.random.RandomState(0)
+
+
+_CHANCE = _Chance()
 
 
 class Neighbours(NamedTuple):
@@ -61,14 +73,13 @@ def neighbours(heads: Indices, samples: int, symmetric: bool = False) -> Neighbo
     """
     receivers, relations, senders = edges(heads, symmetric)
     sets = receivers * RELATIONS + relations
-    empty = np.setdiff1d(np.arange(len(heads) * RELATIONS), sets)
+    empty = np.flatnonzero(np.bincount(sets, minlength=len(heads) * RELATIONS) == 0)
     sets = np.concatenate([sets, empty])
     senders = np.concatenate([senders, empty // RELATIONS])[np.argsort(sets, kind="stable")]
     sizes = np.bincount(sets)
     if not samples:
         return Neighbours(senders, sizes)
-    # RandomState's stream is frozen; Generator's may change between NumPy versions.
-    random = np.random.RandomState(zlib.crc32(heads.astype("<i8").tobytes()))
+    (random := _CHANCE.random).seed(zlib.crc32(heads.astype("<i8").tobytes()))
     size, slot = sizes[:, None], np.arange(samples)
     draws = (random.random_sample((len(sizes), samples)) * size).astype(np.int64)
     members = np.where((slot < size) & (size <= samples), slot, draws)  # [sets, samples]
