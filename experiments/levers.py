@@ -116,6 +116,7 @@ def adapted_encoder(model: str, out: Path) -> dict[str, Any]:
         "tokenizer_revision": config.encoder_revision,
         "encoder_layers": config.encoder_layers,
         "natural_spacing": config.natural_spacing,
+        "mixed_precision": "auto",
     }
 
 
