@@ -6,8 +6,7 @@ the names and descriptions by which earlier entities are best known.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 
 import torch
 from torch import Tensor
@@ -17,7 +16,8 @@ from coref.linking.clustering import Choices, Link, Links
 from coref.model.antecedents import AntecedentScores
 from coref.model.encoder.encoder import Encode
 from coref.model.inputs.builder import Inputs
-from coref.model.inputs.joining import first_words, joined, moved
+from coref.model.inputs.joining import joinable, joined, moved
+from coref.model.inputs.runs import runs
 from coref.model.inputs.segments import Segment
 from coref.model.network import Network
 from coref.model.spans import Mentions
@@ -27,7 +27,6 @@ from coref.text.english.phrases import Kind, mention_kind
 # What one use of a phrase adds to its claim to be carried forward.
 WORTH = {Kind.NAME: 8.0, Kind.NOUN: 1.0}
 SHORT_WORDS = 200
-JOINED_WORDS = 700  # of short texts that are ranked at once
 NEGLIGIBLE = 0.002  # a probability
 RUNNERS_UP = 3  # stay however unlikely, in case grammar refuses the best antecedent
 
@@ -41,9 +40,9 @@ def link_documents(
     keep_vectors: bool = False,
 ) -> list[Links]:
     """Each parsed document's links. Their passages go through ``encode`` together."""
+    short = min(SHORT_WORDS, config.window_words) if network.joins_texts else 0
     readers = [
-        _Reader(network, texts, config, keep_vectors)
-        for texts in _groups(network, documents, config)
+        _Reader(network, texts, config, keep_vectors) for texts in joinable(documents, short)
     ]
     while turns := [(reader, inputs) for reader in readers if (inputs := reader.next_window())]:
         states = iter(encode([passage for _, inputs in turns for passage in inputs.passages]))
@@ -52,38 +51,9 @@ def link_documents(
     return [found for reader in readers for found in reader.found]
 
 
-def _groups(
-    network: Network, documents: Sequence[Document], config: PredictConfig
-) -> Iterator[list[Document]]:
-    """Each document alone, or with the short texts that follow it."""
-
-    def kind(text: Document) -> object:
-        short = 0 < len(text.words) < min(SHORT_WORDS, config.window_words)
-        plain = text.syntax and not text.turns and text.char_mentions is None
-        return (text.genre, text.scheme) if network.joins_texts and short and plain else object()
-
-    for _, alike in groupby(documents, kind):
-        group: list[Document] = []
-        words = 0
-        for text in alike:
-            if group and words + len(text.words) > JOINED_WORDS:
-                yield group
-                group, words = [], 0
-            group.append(text)
-            words += len(text.words)
-        yield group
-
-
 def windows(segments: Iterable[Segment], most_words: int) -> Iterator[list[Segment]]:
     """Runs of whole segments, each of at most ``most_words`` unless it is a single segment."""
-    window: list[Segment] = []
-    for segment in segments:
-        if window and segment.words.end - window[0].words.start > most_words:
-            yield window
-            window = []
-        window.append(segment)
-    if window:
-        yield window
+    return runs(segments, lambda segment: segment.words.end - segment.words.start, most_words)
 
 
 class _Reader:
@@ -96,16 +66,16 @@ class _Reader:
         self, network: Network, texts: Sequence[Document], config: PredictConfig, keeps: bool
     ) -> None:
         self._network, self._config, self._keeps = network, config, keeps
-        self._document, self._starts = joined(texts), first_words(texts)
-        self._sizes = [len(text.words) for text in texts] if len(texts) > 1 else []
+        self._document, self._starts = joined(texts)
         self._short = len(texts[0].words) < SHORT_WORDS
-        self._build = network.input_builder(self._document)
+        self._build = network.input_builder(self._document, self._starts)
         segments = (
             moved(segment, start)
             for text, start in zip(texts, self._starts, strict=True)
             for segment in network.encoder.segmenter(text)
         )
-        self._windows = windows(segments, sum(self._sizes) or config.window_words)
+        most = len(self._document.words) if len(texts) > 1 else config.window_words
+        self._windows = windows(segments, most)
         self._carried: Mentions | None = None
         self._entities = torch.zeros(0, dtype=torch.long)  # [carried] rank of the first mention
         self._worth = torch.zeros(0)  # [carried]
@@ -114,7 +84,7 @@ class _Reader:
 
     def next_window(self) -> Inputs | None:
         segments = next(self._windows, None)
-        return replace(self._build(segments), text_words=self._sizes) if segments else None
+        return self._build(segments) if segments else None
 
     def read(self, inputs: Inputs, states: Sequence[Tensor]) -> None:
         tokens = self._network.embed(inputs, states)
@@ -143,13 +113,16 @@ class _Reader:
             junk = ranked.mention_scores < self._config.short_text_cut
             ranked.scores[:, 1:].masked_fill_(junk[:, None] | junk[ranked.candidates], -torch.inf)
         entities = torch.cat([self._entities, mentions.ranks[old:].cpu()])
-        antecedents, entities, strengths = _best_links(ranked, entities, old)
+        # In float64: a longer text in the window adds empty columns, which reorder a row's sum.
+        chances = ranked.scores.double().softmax(dim=1)
+        antecedents, entities, strengths = _best_links(ranked, chances, entities, old)
 
         spans = [Span(*span) for span in (mentions.spans - starts[texts, None]).tolist()]
         columns = (texts, ranked.mention_scores, antecedents, strengths)
         rows = zip(spans, *(column.tolist() for column in columns), strict=True)
+        distributions = _choices(ranked.candidates[old:], chances[old:].float(), spans)
         for (span, text, score, best, sure), choices in zip(
-            islice(rows, old, None), _choices(ranked, spans, old), strict=True
+            islice(rows, old, None), distributions, strict=True
         ):
             found = self.found[text]
             found.mention_scores[span] = score
@@ -182,7 +155,9 @@ class _Reader:
         self._entities, self._worth = entities[keep], worth[keep]
 
 
-def _best_links(ranked: AntecedentScores, entities: Tensor, old: int) -> tuple[Tensor, ...]:
+def _best_links(
+    ranked: AntecedentScores, chances: Tensor, entities: Tensor, old: int
+) -> tuple[Tensor, ...]:
     """Each span's best antecedent (itself, if the dummy wins), its entity and the link's strength.
 
     The strength is the probability of all the candidates in that entity. The first ``old`` spans
@@ -197,19 +172,13 @@ def _best_links(ranked: AntecedentScores, entities: Tensor, old: int) -> tuple[T
         roots = roots[roots]
     entities = entities[roots]
     same = entities[ranked.candidates] == entities[:, None]
-    return antecedents, entities, (_probabilities(ranked.scores)[:, 1:] * same).sum(dim=1).float()
+    return antecedents, entities, (chances[:, 1:] * same).sum(dim=1).float()
 
 
-def _probabilities(scores: Tensor) -> Tensor:
-    """In float64: a longer text in the window adds empty columns, which reorder a row's sum."""
-    return scores.double().softmax(dim=1)
-
-
-def _choices(ranked: AntecedentScores, spans: Sequence[Span], old: int) -> Iterator[Choices]:
-    """The distribution of each span after the first ``old``."""
-    probabilities = _probabilities(ranked.scores[old:]).float()
+def _choices(candidates: Tensor, probabilities: Tensor, spans: Sequence[Span]) -> Iterator[Choices]:
+    """Each row's distribution, without its negligible antecedents."""
     chances, order = probabilities[:, 1:].sort(dim=1, descending=True, stable=True)
-    candidates, none = ranked.candidates[old:].gather(1, order), probabilities[:, :1]
+    candidates, none = candidates.gather(1, order), probabilities[:, :1]
     counts = (chances >= NEGLIGIBLE).sum(dim=1)
     counts = counts.maximum((chances > none).sum(dim=1).clamp(max=1 + RUNNERS_UP))
     columns = (column.tolist() for column in (none[:, 0], counts, candidates, chances))

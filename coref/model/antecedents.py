@@ -1,6 +1,7 @@
 """Coarse and fine antecedent scores, with higher-order refinement."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import torch
@@ -68,9 +69,8 @@ class AntecedentScorer(nn.Module):
         distances = mentions.ranks[:, None] - mentions.ranks  # [kept, kept]
         buckets = torch.bucketize(distances, distances.new_tensor(DISTANCE_EDGES), right=True)
         matches = _match_codes(mentions.match_keys) if self.match is not None else None
-        texts = torch.repeat_interleave(distances.new_tensor(counts))
-        barred = (distances <= 0) | (texts[:, None] != texts)
-        coarse = self._coarse(mentions, counts, buckets, matches).masked_fill(barred, -torch.inf)
+        coarse = self._coarse(mentions, counts, buckets, matches)
+        coarse = coarse.masked_fill(distances <= 0, -torch.inf)
         coarse, candidates = coarse.topk(min(self.config.max_top_antecedents, max(counts)), dim=1)
 
         segments = mentions.segments[:, None] - mentions.segments[candidates]
@@ -104,10 +104,10 @@ class AntecedentScorer(nn.Module):
     def _coarse(
         self, mentions: Mentions, counts: Sequence[int], buckets: Tensor, matches: Tensor | None
     ) -> Tensor:
-        """s_c for every pair in one text, [kept, kept]."""
+        """s_c for every pair, [kept, kept]; -inf for a pair from two texts."""
         anaphors = self.dropout(self.products(self.bilinear, mentions.vectors)).split(counts)
         texts = zip(anaphors, self.dropout(mentions.vectors).split(counts), strict=True)
-        scores = torch.block_diag(*(later @ earlier.T for later, earlier in texts)).float()
+        scores = _on_diagonal([(later @ earlier.T).float() for later, earlier in texts])
         scores = scores + mentions.link_scores[:, :1] + mentions.link_scores[:, 1]
         scores = (
             scores + _lookup(self.prior(self.dropout(self.prior_embedding.weight)), buckets)[..., 0]
@@ -150,6 +150,17 @@ class AntecedentScorer(nn.Module):
         )
         gate = self.gate(torch.cat([vectors, expected], dim=1)).float().sigmoid()
         return gate * expected + (1 - gate) * vectors
+
+
+def _on_diagonal(blocks: Sequence[Tensor]) -> Tensor:
+    """One square of these squares, with -inf between them."""
+    if len(blocks) == 1:
+        return blocks[0]
+    edges = [*accumulate(map(len, blocks), initial=0)]
+    whole = blocks[0].new_full([edges[-1]] * 2, -torch.inf)
+    for block, (start, end) in zip(blocks, pairwise(edges), strict=True):
+        whole[start:end, start:end] = block
+    return whole
 
 
 def _lookup(table: Tensor, indices: Tensor) -> Tensor:

@@ -56,8 +56,8 @@ class Network(nn.Module):
         plain = (config.segmentation, config.span_unit, config.coref_depth)
         return self.tokens.products.int8 and plain == ("independent", "word", 1)
 
-    def input_builder(self, document: Document) -> InputBuilder:
-        return InputBuilder(document, self.config, self.encoder.device)
+    def input_builder(self, document: Document, text_starts: Sequence[int] = (0,)) -> InputBuilder:
+        return InputBuilder(document, self.config, self.encoder.device, text_starts)
 
     def mentions(
         self, inputs: Inputs, states: Sequence[Tensor], required: Tensor | None = None

@@ -29,9 +29,7 @@ class Products(nn.Module):
         if not (self.int8 and rows.numel()):
             return functional.linear(rows, weight, bias)
         if name not in self._rounded:
-            layer = Int8Linear(plain_linear(weight.contiguous(), bias))
-            layer(weight.new_zeros(2, weight.shape[1]))  # these inputs need no centring
-            self._rounded[name] = layer
+            self._rounded[name] = Int8Linear(plain_linear(weight.contiguous(), bias), centred=False)
         outputs: Tensor = self._rounded[name](rows)
         return outputs
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -96,7 +96,7 @@ class SpanScorer(nn.Module):
 
         kept = torch.arange(len(words), device=words.device)
         if not inputs.given:
-            kept = self._pruned(words, scores, inputs.text_words or [len(tokens)])
+            kept = self._pruned(words, scores, [*inputs.text_starts, len(tokens)])
         if required is not None:
             kept = torch.cat([kept, best_among(required, scores)]).unique()
         ranks = (~(scores[kept] < cut) | inputs.given).nonzero()[:, 0]
@@ -127,13 +127,12 @@ class SpanScorer(nn.Module):
         )
         return mentions, scores
 
-    def _pruned(self, spans: Tensor, scores: Tensor, sizes: Sequence[int]) -> Tensor:
-        """The indices of the best spans in each text, of which ``sizes`` counts the tokens."""
+    def _pruned(self, spans: Tensor, scores: Tensor, bounds: Sequence[int]) -> Tensor:
+        """The indices of the best spans in each text. The texts lie between these tokens."""
         config, kept = self.config, []
-        starts = [*accumulate(sizes[:-1], initial=0)]
-        edges = torch.searchsorted(spans[:, 0].contiguous(), spans.new_tensor(starts)).tolist()
-        for start, size, here in zip(starts, sizes, pairwise([*edges, len(spans)]), strict=True):
-            most = int(config.top_span_ratio * size) + config.extra_top_spans
+        edges = torch.searchsorted(spans[:, 0].contiguous(), spans.new_tensor(bounds)).tolist()
+        for (start, end), here in zip(pairwise(bounds), pairwise(edges), strict=True):
+            most = int(config.top_span_ratio * (end - start)) + config.extra_top_spans
             own = spans[slice(*here)] - start, scores[slice(*here)]
             kept.append(here[0] + prune(*own, min(config.max_top_spans, most)))
         return torch.cat(kept)

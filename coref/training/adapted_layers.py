@@ -4,7 +4,7 @@ Passages are laid end to end, so that short ones share a pass over the weights; 
 weights run in int8 or bfloat16; and the layers below the adapters can be read from a cache.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from coref.model.encoder.encoder import Encoder
 from coref.model.encoder.linear import Int8Linear, packing_supported, plain_linear
 from coref.model.encoder.states import FeatureCache
 from coref.model.encoder.unpadded import BERT_KINDS
+from coref.model.inputs.runs import runs
 from coref.model.inputs.segments import Pieces
 from coref.settings.config import Config
 from coref.training.arithmetic import TwoWayInt8Linear, mixed_type
@@ -68,7 +69,8 @@ class AdaptedLayers:
     def __call__(self, passages: Sequence[Pieces]) -> list[Tensor]:
         """Each passage's states, [pieces, layers, width]."""
         training = self._encoder.training
-        return [state for run in _runs(passages) for state in self._states(run, training)]
+        passes = runs(passages, len, PASS_PIECES)
+        return [state for run in passes for state in self._states(run, training)]
 
     def _states(self, passages: Sequence[Pieces], training: bool) -> Sequence[Tensor]:
         if self.cache:
@@ -85,17 +87,6 @@ class AdaptedLayers:
             for number, layer in enumerate(self._layers.train(training), self._edge + 1):
                 states[number] = layer(states[number - 1], lengths)
         return torch.stack([states[n] for n in self._encoder.layers], dim=1).split(lengths)
-
-
-def _runs(passages: Sequence[Pieces]) -> Iterator[list[Pieces]]:
-    run: list[Pieces] = []
-    for passage in passages:
-        if run and sum(map(len, run)) + len(passage) > PASS_PIECES:
-            yield run
-            run = []
-        run.append(passage)
-    if run:
-        yield run
 
 
 class _Adapted(nn.Module):

@@ -29,9 +29,8 @@ class TwoWayInt8Linear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         transposed = plain_linear(linear.weight.T.contiguous())
-        self.upward, self.downward = Int8Linear(linear), Int8Linear(transposed)
-        # Gradients have no usual size, so this sample neither centres nor narrows them.
-        self.downward(torch.tensor([[-1.0], [0.0], [1.0]]).expand(3, linear.out_features))
+        self.upward = Int8Linear(linear)
+        self.downward = Int8Linear(transposed, centred=False)  # gradients have no usual size
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = _BothPasses.apply(inputs.float(), self)  # type: ignore[no-untyped-call]

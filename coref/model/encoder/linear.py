@@ -99,14 +99,15 @@ class Int8Linear(nn.Module):
 
     PARTS = ("weight", "scales", "bias", "gains", "shifts")
 
-    def __init__(self, linear: nn.Linear | None) -> None:
-        """Without ``linear``, it waits for ``hold``."""
+    def __init__(self, linear: nn.Linear | None, centred: bool = True) -> None:
+        """Without ``linear``, it waits for ``hold``. Only if ``centred`` does it fit inputs."""
         super().__init__()
         self._unfitted = linear
+        if linear is not None and not centred:
+            ones = torch.ones(linear.in_features)
+            self._fit(linear, torch.zeros_like(ones), ones)
 
-    def _fit(self, linear: nn.Linear, sample: Tensor) -> None:
-        centres = sample.median(dim=0).values
-        spreads = sample.std(dim=0).clamp_min(1e-12)
+    def _fit(self, linear: nn.Linear, centres: Tensor, spreads: Tensor) -> None:
         widths = (spreads / spreads.mean()).clamp_min(1).sqrt()
         # One buffer serves throughout. Unlike a matrix product, a row's sum has the same last
         # bits on any number of threads.
@@ -143,7 +144,7 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
         if self._unfitted is not None:
-            self._fit(self._unfitted, rows)
+            self._fit(self._unfitted, rows.median(dim=0).values, rows.std(dim=0).clamp_min(1e-12))
         if next(self._countdown, 0) == 1:
             self.pack()
         rows = torch.addcmul(self._shifts, rows, self._gains)

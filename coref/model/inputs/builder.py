@@ -42,16 +42,23 @@ class Inputs:
     traits: Tensor  # [spans, 7] span_traits and the sentence; no columns without pair_features
     genre: int
     scheme: int
-    text_words: Sequence[int] = ()  # in each text, if the document joins several
+    text_starts: Sequence[int]  # each text's first word; several, if the document joins texts
 
 
 class InputBuilder:
     """Builds the inputs for any run of one document's segments."""
 
-    def __init__(self, document: Document, config: ModelConfig, device: torch.device) -> None:
+    def __init__(
+        self,
+        document: Document,
+        config: ModelConfig,
+        device: torch.device,
+        text_starts: Sequence[int] = (0,),
+    ) -> None:
         if config.needs_syntax and document.syntax is None:
             raise ValueError(f"document {document.id!r} has not been parsed")
         self._document, self._config, self._device = document, config, device
+        self._text_starts = text_starts
         lengths = [end - start for start, end in document.sentences]
         self._sentence_ids = np.repeat(np.arange(len(lengths)), lengths)
         ids = {name: index for index, name in enumerate(dict.fromkeys(document.speakers))}
@@ -108,6 +115,7 @@ class InputBuilder:
             traits=self._tensor(traits),
             genre=_index(config.genres, document.genre),
             scheme=_index(config.schemes, document.scheme),
+            text_starts=self._text_starts,
         )
 
     def _graph(self, segments: Sequence[Segment], words: Span) -> Graph | None:
