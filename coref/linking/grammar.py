@@ -1,6 +1,7 @@
 """The links that English rules out, as traits that a cluster may not mix.
 
-Gender comes only from pronouns and titles, never from a first name, and "they" goes with anything.
+Gender comes only from pronouns, titles and nouns such as "aunt", never from a first name, and
+"they" goes with anything.
 """
 
 import re
@@ -24,7 +25,19 @@ _REFUSES = {
     "he": {"she", "it", "impersonal", "plural"},
     "she": {"he", "it", "impersonal", "plural"},
     "it": {"he", "she", "speaker"},
+    "i": {"we"},
+    "we": {"he", "she"},
+    "male": {"she", "female"},  # but a baby boy may be "it"
+    "female": {"he"},
 }
+_MALE = word_set(
+    """boy boyfriend brother dad father gentleman grandfather grandson husband king lad man nephew
+    papa prince son uncle widower"""
+)
+_FEMALE = word_set(
+    """aunt daughter girl girlfriend granddaughter grandmother lady mamma mom mother mum niece
+    princess queen sister widow wife woman"""
+)
 _ACTIVITY_ENDINGS = ("ing", "tion", "sion", "ment", "ism")
 _PLURAL = re.compile(r"(?:[^sui]s|men|people|children)$")
 _NOT_ACTIVITIES = word_set("king darling sibling being thing")
@@ -55,11 +68,9 @@ def traits_of(
     for span, phrase in phrases.items():
         form, family = forms[span], family_of(document, phrase)
         called = (form.title or settled.get(form)) if form else family
-        if called in _REFUSES:
-            traits[span].has.add(called)
-            traits[span].refuses |= _REFUSES[called]
-        elif kind := _noun_class(document, phrase):
+        if kind := called if called in _REFUSES else _noun_class(document, phrase):
             traits[span].has.add(kind)
+            traits[span].refuses.update(_REFUSES.get(kind, ()))
         if family in ("i", "he", "she") and not in_quotes[document.word_chars[span.start].start]:
             voice = document.speakers[span.start]
             if family == "i":
@@ -121,7 +132,7 @@ def _settled(
     for anaphor, antecedent, _ in sorted(links):
         form = nearest[anaphor] = forms.get(antecedent) or nearest.get(antecedent)
         family = family_of(document, phrases[anaphor]) if anaphor in phrases else None
-        if form and family and family in _REFUSES:
+        if form and family in ("he", "she", "it"):
             votes[form][family] += 1
     return {
         form: family
@@ -138,6 +149,8 @@ def _noun_class(document: Document, phrase: Phrase) -> str | None:
         return "impersonal" if inflected else None
     if phrase.kind is not Kind.NOUN or not head.islower() or phrase.coordinated:
         return None
+    if head in _MALE or head in _FEMALE:
+        return "male" if head in _MALE else "female"
     bare = phrase.head == phrase.words.start and head not in _NOT_ACTIVITIES
     if head in _DOCUMENTS or (bare and head.endswith(_ACTIVITY_ENDINGS)):
         return "impersonal"

@@ -21,6 +21,11 @@ def clusters(result):
         "We met [Mr. Orrin|1]. [It|2 1] is late.",
         "[He|1] left. [She|2 1] is late.",
         "[I|1] opened the door. [He|2 1] was tall.",
+        "[The aunt|1] left. [The uncle|2 1] is late.",
+        "[The widow|1] left. [He|2 1] is late.",
+        "[The boy|1] left. [Mrs. Orrin|2 1] is late.",
+        "[I|1] left. [We|2 1] are late.",
+        "[She|1] left. [We|2 1] are late.",
     ],
 )
 def test_an_impossible_link_is_in_no_cluster_and_no_edit(parser, markup):
@@ -40,6 +45,7 @@ def test_an_impossible_link_is_in_no_cluster_and_no_edit(parser, markup):
         "[Mrs. Orrin|1] came in and Tom thanked [her|2 1].",
         "[The king|1] left. [He|2 1] was late.",
         "[The ship|1] sailed. [She|2 1] was late.",
+        "[The baby girl|1] woke. [It|2 1] was late.",
         "[Mary|1] left. [He|2 1] was late.",
         "[John|1] left. [She|2 1] was late.",
         "[Dr. Orrin|1] left. [They|2 1] were late.",
