@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,8 +11,8 @@ import numpy as np
 from coref.document import Document, Span
 from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term, term_after
 from coref.entities.heads import INSIDE, OUTSIDE
-from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, TITLES
-from coref.text.english.lexicon import word_set
+from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, NUMERAL, TITLES
+from coref.text.english.lexicon import MONTHS, word_set
 from coref.text.english.words import (
     PARTICLES,
     is_capitalised,
@@ -26,6 +27,7 @@ _BEGINS_A_CLAUSE = ("VBZ", "VBD", "VBP", "MD")
 _IN_A_PERSON = PARTICLES | {"-"}
 _IN_ANY_NAME = _IN_A_PERSON | {"of", "the", "for", "&", "'s", "’s"}
 _IN_A_TITLE = _IN_ANY_NAME | MINOR_WORDS | word_set("or by with from n't 'm 're 'll :")
+_MONTHS = MONTHS | {month[:3] for month in MONTHS} | {"sept"}
 LONGEST_TITLE = 8
 
 
@@ -50,7 +52,25 @@ def _names(document: Document, places: Sequence[int], people: np.ndarray) -> Ite
             run = _without_office(document, range(start, word), people)
             firm = [w for w in run if words[w][0].isalnum() and words[w] not in MINOR_WORDS]
             if any(is_capitalised(words[w]) and not is_pronoun(document, w) for w in firm):
-                yield Span(firm[0], free := firm[-1] + 1)
+                name = _numbered(document, Span(firm[0], firm[-1] + 1), free, people[firm[-1]])
+                yield name
+                free = name.end
+
+
+def _numbered(document: Document, name: Span, free: int, person: bool) -> Span:
+    """With the number that tells it from its like: "Henry VIII", "Apollo 11", "2002 Olympics"."""
+    (start, end), syntax = name, document.syntax
+    if NUMERAL.fullmatch(spelling(document, end)) and document.words[end].isupper():
+        return Span(start, end + (not is_pronoun(document, end)))
+    if person or not syntax or spelling(document, end - 1).rstrip(".") in _MONTHS:
+        return name
+
+    def belongs(word: int, pattern: str) -> bool:
+        is_number = re.fullmatch(pattern, spelling(document, word))
+        return bool(is_number) and start <= syntax.heads[word] < end
+
+    dated = start > free and belongs(start - 1, r"1\d{3}|20\d\d")
+    return Span(start - dated, end + belongs(end, r"\d{1,4}"))
 
 
 def _is_title_case(words: Sequence[str]) -> bool:

@@ -9,14 +9,14 @@ from __future__ import annotations
 import math
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
 from coref.document import Document, Span
-from coref.entities.definitions import stated_aliases
+from coref.entities.definitions import renamed_subject, stated_aliases
 from coref.entities.names import Name, split_name
 from coref.entities.things import Thing, Use, family, gender, type_chances, type_of
 from coref.result.entity import TYPES, EntityType
@@ -27,6 +27,7 @@ SURE = 0.9  # of a use's type, for one spelling to be both a person's and someth
 SAME_CLUSTER = 3.0  # against the logarithms of a rival's uses and distance
 ALIAS = 0.7  # the least probability of a link that makes two unlike names one thing's
 MOST_RIVALS = 50
+IN_SIGHT = 300  # words, within which the links would join a short name to its full one
 
 
 @dataclass(eq=False)
@@ -58,6 +59,14 @@ class _Bearer:
 
     def shares_cluster(self, uses: Iterable[Use]) -> bool:
         return any(use.cluster is not None and use.cluster in self.clusters for use in uses)
+
+    def is_told_from(self, uses: Iterable[Use]) -> bool:
+        """Of uses that share no cluster with it: whether the links had both in sight, in two."""
+        for use in uses:
+            before = self.uses[max(0, bisect_left(self.uses, use.chars, key=_place) - 1)]
+            if None not in (use.cluster, before.cluster) and use.head - before.head < IN_SIGHT:
+                return True
+        return False
 
     def excludes(self, form: _Form) -> bool:
         return any(
@@ -91,7 +100,9 @@ def joined(document: Document, uses: Sequence[Use], types: np.ndarray) -> list[T
             else:
                 followers[leader].append(use)
     bearers = _bearers(_forms(document, followers, types))
-    _merge_aliases(document, bearers, clusters.values())
+    of = {use: bearer for bearer in bearers for use in bearer.uses}
+    _merge_stated(document, of, followers)
+    _merge_linked(of, clusters.values())
     lists = [
         [mention for use in bearer.uses for mention in (use, *followers[use])]
         for bearer in bearers
@@ -162,7 +173,8 @@ def _fits(form: _Form, bearer: _Bearer, two_women: bool) -> bool:
     if form.being != full.being:
         return False
     if form.being:
-        if not name.within(full.name) or bearer.excludes(form):
+        reordered = sorted(name.parts) == sorted(full.name.parts)  # "Mori Ogai", "Ogai Mori"
+        if not (reordered or name.within(full.name)) or bearer.excludes(form):
             return False
         if name.group in ("wife", "miss") and not any(f.name.group for f in bearer.forms):
             return bearer.shares_cluster(form.uses) or (full.gender == "she" and not two_women)
@@ -174,10 +186,17 @@ def _fits(form: _Form, bearer: _Bearer, two_women: bool) -> bool:
         return False
     if full.name.is_named_after(name):
         return False
+    if any(
+        f.name.within(full.name) and {*f.name.parts}.isdisjoint(name.parts) for f in bearer.forms
+    ):
+        return False  # "Avalon" is short for "Toyota Avalon", so "Toyota" is not
+    if bearer.shares_cluster(form.uses):
+        return True
     size = len(name.parts)
     at_an_end = name.parts in (full.name.parts[:size], full.name.parts[-size:])
     alike = form.type == full.type and form.type not in ("place", "time")
-    return (alike and at_an_end) or bearer.shares_cluster(form.uses)
+    alike &= name.numbers == full.name.numbers
+    return alike and at_an_end and not bearer.is_told_from(form.uses)
 
 
 def _claim(bearer: _Bearer, use: Use) -> float:
@@ -188,14 +207,22 @@ def _claim(bearer: _Bearer, use: Use) -> float:
     return shared + math.log(len(bearer.uses)) - math.log1p(distance)
 
 
-def _merge_aliases(
-    document: Document, bearers: Sequence[_Bearer], clusters: Iterable[Sequence[Use]]
+def _merge_stated(
+    document: Document, of: Mapping[Use, _Bearer], followers: Mapping[Use, list[Use]]
 ) -> None:
-    """Join unlike names where the text defines one, or where the links keep them together."""
-    of = {use: bearer for bearer in bearers for use in bearer.uses}
+    """Join unlike names where the text gives one thing both."""
     by_name = {use.name: bearer for use, bearer in of.items() if use.name}
     for one, other in stated_aliases(document, sorted(by_name)):
         _merge(by_name[one].root(), by_name[other].root())
+    at = {mention.head: of[use] for use in of for mention in (*followers[use], use)}
+    for name, bearer in by_name.items():
+        subject = renamed_subject(document, name)
+        if subject in at and at[subject].forms[0].type == bearer.forms[0].type:
+            _merge(at[subject].root(), bearer.root())
+
+
+def _merge_linked(of: Mapping[Use, _Bearer], clusters: Iterable[Sequence[Use]]) -> None:
+    """Join unlike names where sure links keep them together."""
     votes: dict[tuple[_Bearer, _Bearer], set[Use]] = defaultdict(set)
     for cluster in clusters:
         for pair in pairwise(use for use in cluster if use.name):
@@ -207,8 +234,12 @@ def _merge_aliases(
         agree = rarer.forms[0].type == commoner.forms[0].type
         clash = any(commoner.excludes(form) for form in rarer.forms)
         ours, theirs = rarer.forms[0].name, commoner.forms[0].name
-        clash |= ours.rivals(theirs) or ours.is_named_after(theirs) or theirs.is_named_after(ours)
-        clash |= all(b.forms[0].being and len(b.forms[0].name.parts) > 1 for b in (rarer, commoner))
+        if all(b.forms[0].being and len(b.forms[0].name.parts) > 1 for b in (rarer, commoner)):
+            clash |= not (ours.varies(theirs) or theirs.varies(ours))
+        else:
+            clash |= (
+                ours.rivals(theirs) or ours.is_named_after(theirs) or theirs.is_named_after(ours)
+            )
         if agree and not clash and 2 * len(linked) >= len(rarer.uses):
             _merge(commoner, rarer)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from coref.text.english.lexicon import word_set
@@ -12,7 +13,7 @@ from coref.text.english.lexicon import word_set
 # Two people whose titles lie in different groups are two people.
 _TITLE_GROUPS = {
     "man": "mr mister sir lord monsieur herr signor senor uncle king prince duke count baron earl "
-    "emperor father brother master messrs mistah",
+    "emperor tsar czar father brother master messrs mistah",
     "wife": "mrs missus madame madam mme lady dame frau signora senora duchess countess baroness "
     "missis mis miz",
     "miss": "miss mademoiselle mlle fraulein signorina senorita",
@@ -23,6 +24,7 @@ _TITLE_GROUPS = {
     "commander inspector detective officer rev reverend bishop archbishop cardinal pope rabbi "
     "commissioner premier director congressman congresswoman councillor alderman sheriff deputy "
     "constable superintendent principal sheikh imam pastor deacon abbot doge "
+    "speaker saint st "
     "minister prime secretary chancellor ambassador chairman coach marquis cousin old young",
 }
 TITLES = {title: group for group, titles in _TITLE_GROUPS.items() for title in titles.split()}
@@ -35,11 +37,20 @@ LEGAL_FORMS = word_set(
 _POLITIES = word_set("kingdom city town commonwealth principality")
 # These may be another thing than what they are of, as the Republic of China is.
 _STATES = word_set("republic state province county duchy borough village municipality island")
-_ALSO_NAMES = word_set("king young bishop major sultan marshal ensign")
+_ALSO_NAMES = word_set("king young bishop major sultan marshal ensign saint st")
 MINOR_WORDS = word_set("the of and for in on at de a an to")
 DIVISIONS = word_set(
     "north south east west northern southern eastern western central new old upper lower"
 )
+_COUNTRIES = {
+    form: tuple(full.split())
+    for full, forms in {
+        "united states": ("us", "usa", "america", "united states of america"),
+        "united kingdom": ("uk", "britain", "great britain"),
+    }.items()
+    for form in forms
+}
+NUMERAL = re.compile(r"(?=.)x{0,3}(?:i[xv]|v?i{0,3})")
 _WORD = re.compile(r"\w+(?:'\w+)*")
 _DOTTED = re.compile(r"\b(?:[A-Z]\. ?){1,}[A-Z]\b\.?")
 
@@ -65,6 +76,10 @@ class Name:
         forms = ("".join(part[0] for part in parts) for parts in (major, self.parts))
         return frozenset(form for form in forms if len(form) > 1)
 
+    @cached_property
+    def numbers(self) -> frozenset[str]:
+        return frozenset(part for part in self.parts if part.isdigit() or NUMERAL.fullmatch(part))
+
     def abbreviates(self, other: Name) -> bool:
         return self.capitals and self.parts[0] in other.acronyms
 
@@ -73,6 +88,13 @@ class Name:
         rest = iter(other.parts)
         fits = all(any(_same_part(part, theirs) for theirs in rest) for part in self.parts)
         return fits and any(len(part) > 1 and part in other.parts for part in self.parts)
+
+    def varies(self, other: Name) -> bool:
+        """Whether it may be that person's full name again: "Fred LaRue", "Frederick C. LaRue"."""
+        if len(self.parts) < 2 or self.parts[-1] != other.parts[-1]:
+            return False
+        given = iter(other.parts[:-1])
+        return all(any(_same_given(part, theirs) for theirs in given) for part in self.parts[:-1])
 
     def rivals(self, other: Name) -> bool:
         """Whether they are as alike as "Steve Jobs" and "Steve Wozniak", and as different."""
@@ -88,8 +110,14 @@ class Name:
             return False  # the links decide
         return self.parts[-size - 1] in DIVISIONS | MINOR_WORDS
 
+    def is_numbered_apart(self, other: Name) -> bool:
+        """As "Apollo 11" and "Apollo 13" are, or "World War I" and "World War II"."""
+        return bool(self.numbers and other.numbers and self.numbers != other.numbers)
+
     def excludes(self, other: Name) -> bool:
-        """As "Mr." does "Mrs.", and "Jr." does "Sr."."""
+        """As "Mr." does "Mrs.", "Jr." does "Sr.", and one number does another."""
+        if self.is_numbered_apart(other):
+            return True
         if self.suffix and other.suffix and self.suffix != other.suffix:
             return True
         groups = {self.group, other.group} - {""}
@@ -111,6 +139,8 @@ def split_name(text: str, person: bool) -> Name:
             parts.pop()
         if len(parts) > 2 and parts[0] in _POLITIES and parts[1] == "of":
             parts, words = parts[2:], words[2:]
+        if country := _COUNTRIES.get(" ".join(parts)):
+            return Name(country)
         return Name(tuple(parts), capitals=len(parts) == 1 and words[0].isupper())
     title = suffix = ""
     if len(parts) > 1 and parts[-1] in _GENERATIONS:
@@ -128,3 +158,23 @@ def _same_part(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     initial = len(short) == 1 and short.isalpha() and long not in _GENERATIONS
     return one == other or (initial and long.startswith(short))
+
+
+def _same_given(one: str, other: str) -> bool:
+    """An initial or a short form stands for a given name, though "Paul" is not "Paula"."""
+    short, long = sorted((one, other), key=len)
+    if long.startswith(short):
+        return len(short) == 1 or long[len(short) :] not in ("a", "e", "ia", "ina", "ine")
+    return respelt(one, other)
+
+
+@lru_cache(maxsize=1 << 14)
+def respelt(one: str, other: str) -> bool:
+    if one == other:
+        return True
+    if one[:2] != other[:2] or not (one + other).isalpha():
+        return False
+    feminine = one.endswith("a") != other.endswith("a")
+    if feminine or len(set(one) ^ set(other)) > 3:  # which spares most pairs the slow test
+        return False
+    return SequenceMatcher(None, one, other).ratio() >= 0.8

@@ -38,6 +38,22 @@ def test_another_name_is_whole_too(parser, name, marks):
 
 
 @pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("They flew in Apollo 11 to the moon.", "Apollo 11"),
+        ("He fought in World War II and lived.", "World War II"),
+        ("In March I left.", "March"),
+        ("She swam at the 2004 Olympics.", "2004 Olympics"),
+        ("They paid Apollo 11 million dollars.", "Apollo"),
+        ("In 2004 Apollo closed.", "Apollo"),
+        ("It closed on March 11 that year.", "March"),
+    ],
+)
+def test_a_name_takes_its_own_number(parser, text, name):
+    assert names(parser, text, others="Apollo Olympics March World War") == [name]
+
+
+@pytest.mark.parametrize(
     "text",
     ["She told Ada Tom had left.", "She saw Ada and Tom.", 'Ada said "no" to Tom.', "By Ada & Tom"],
 )

@@ -84,11 +84,51 @@ def test_a_place_and_a_person_of_one_name_stay_apart(parser):
         ("After leaving Norvik, she called Kestrel.", 2),
         ("Norvik (Source: Kestrel) sells oak.", 2),
         ("Norvik, unlike Kestrel, sells oak.", 2),
+        ("Norvik (now Kestrel) sells oak.", 1),
+        ("Norvik, short for Kestrel, sells oak.", 1),
+        ("The Bank of Lune (BL) or Kestrel is a lender.", 1),
+        ("Norvik (Kestrel) is a firm.", 1),
+        ("Norvik or Kestrel will sell oak.", 2),
+        ("We bought from Norvik (Kestrel) in May.", 2),
+        ("In 1990, Norvik was renamed Kestrel.", 1),
+        ("[Norvik|1] sells oak. [It|1] was formerly known as Kestrel.", 1),
+        ("Norvik bought a mill, which was renamed Kestrel.", 2),
+        ("Norvik was named after Kestrel.", 2),
+        ("We met a firm in Norvik called Kestrel.", 2),
+        ("[Norvik Music|1] said [it|1] grew. [Norvik|2] said [it|2] shrank.", 2),
     ],
 )
 def test_acronyms_defined_terms_and_short_forms(parser, text, count):
     names = r"Bank of Lune|B\.?L\.?|Norvik(?: Ltd\.| Music)?|Supplier|Kestrel"
     assert len(read(text, parser, organization=names)) == count
+
+
+def test_a_surname_may_come_first(parser):
+    assert len(read("Ren Mori wrote. Mori Ren died.", parser, person="Ren Mori|Mori Ren")) == 1
+
+
+def test_a_pen_name_is_its_writers(parser):
+    text = "[Ada Quill|1] taught. [She|1] wrote under the pen name George Hale."
+    assert len(read(text, parser, person=PEOPLE)) == 1
+
+
+def test_a_given_name_may_be_shortened_where_the_links_agree(parser):
+    texts = "[Frederick Hale|1] left. [Fred Hale|1] wept.", "Frederick Hale left. Fred Hale wept."
+    assert [len(read(text, parser, person=r"Fred\w* Hale")) for text in texts] == [1, 2]
+
+
+def test_a_name_has_only_one_of_its_halves_for_short(parser):
+    text = "The Norvik Kestrel is fast. The Kestrel sells. The Kestrel won. Norvik grew."
+    found = read(text, parser, object="Norvik Kestrel|Norvik|Kestrel")
+    assert found == {
+        "Norvik Kestrel": ["Norvik Kestrel", "Kestrel", "Kestrel"],
+        "Norvik": ["Norvik"],
+    }
+
+
+def test_numbers_tell_names_apart_even_in_one_cluster(parser):
+    text = "[Kestrel 11|1] landed, but [Kestrel 13|1] did not. Kestrel ended."
+    assert len(read(text, parser, object=r"Kestrel(?: \d+)?")) == 3
 
 
 def test_a_sure_link_makes_an_alias_and_a_doubtful_one_does_not(parser):
@@ -112,6 +152,9 @@ def test_the_narrator_is_one_entity(parser):
         ("Martha King", True, ("martha", "king"), ""),
         ("Omar Sultan Hale", True, ("omar", "sultan", "hale"), ""),
         ("The Norvik Co., Ltd.", False, ("norvik",), ""),
+        ("Speaker Roy", True, ("roy",), "speaker"),
+        ("Ada St. John", True, ("ada", "st", "john"), ""),
+        ("the U.S.", False, ("united", "states"), ""),
         ("Kingdom of Lune", False, ("lune",), ""),
     ],
 )

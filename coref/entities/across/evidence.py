@@ -11,7 +11,7 @@ from coref.entities.across.things import CONTEXT_WORDS, Thing, is_generic
 from coref.entities.names import DIVISIONS, MINOR_WORDS, Name
 from coref.io.versions import read_record
 from coref.settings.config import ASSETS
-from coref.text.english.lexicon import word_set
+from coref.text.english.lexicon import MONTHS, word_set
 
 WEIGHTS = ASSETS / "across.json"
 WEIGHTS_VERSION = 1
@@ -24,10 +24,7 @@ _KINDS = word_set(
     kingdom province island islands river sea ocean mount mountains lake awards festival"""
 )
 # Each of these names another day or month in each story.
-_RECURRING = word_set(
-    """monday tuesday wednesday thursday friday saturday sunday january february march april may
-    june july august september october november december"""
-)
+_RECURRING = MONTHS | word_set("monday tuesday wednesday thursday friday saturday sunday")
 SAME_STORY = 0.5  # the least shared context
 _PRONOUNS = {"man": "he", "wife": "she", "miss": "she", "woman": "she"}
 
@@ -66,7 +63,7 @@ def evidence(new: Thing, known: Thing) -> Evidence | None:
                 best, pair = found, (one, other)
     if best < (Match.VARIANT if in_full else Match.OVERLAP):
         return None
-    if _two_people(new, known) if people else best < Match.SAME and _numbered_apart(*pair):
+    if _two_people(new, known) if people else best < Match.SAME and Name.is_numbered_apart(*pair):
         return None
 
     short, long = sorted((pair[0].parts, pair[1].parts), key=len)
@@ -115,15 +112,6 @@ def _may_match_whole(names: Sequence[Name], theirs: Sequence[Name]) -> bool:
 def _two_people(one: Thing, other: Thing) -> bool:
     own, theirs = (t.pronoun or _PRONOUNS.get(t.names[0].group) for t in (one, other))
     return bool(own and theirs and own != theirs) or one.names[0].excludes(other.names[0])
-
-
-def _numbered_apart(one: Name, other: Name) -> bool:
-    """As "Apollo 11" and "Apollo 13" are, or "World War I" and "World War II"."""
-    own, theirs = (
-        {part for part in name.parts if part.isdigit() or not part.strip("ivx")}
-        for name in (one, other)
-    )
-    return bool(own and theirs and own != theirs)
 
 
 def _shared_context(new: Thing, known: Thing, name: Sequence[str]) -> float:

@@ -1,11 +1,9 @@
 """How one name is related to another, and under which terms a name is looked up."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from enum import IntEnum
-from functools import lru_cache
 
-from coref.entities.names import MINOR_WORDS, Name
+from coref.entities.names import MINOR_WORDS, Name, respelt
 
 MOST_PARTS = 6  # of one name, under which it is filed
 
@@ -33,11 +31,9 @@ def match(one: Name, other: Name, people: bool) -> Match:
     shared = set(short).intersection(long) - MINOR_WORDS
     if not shared:
         return Match.ACRONYM if not people and one.abbreviates(other) else Match.NONE
-    if people and len(short) > 1 and short[-1] == long[-1]:
-        given = iter(long[:-1])
-        if all(any(_same_given(part, theirs) for theirs in given) for part in short[:-1]):
-            return Match.VARIANT
-    if len(short) == len(long) == len(shared) + 1 and all(map(_respelt, short, long)):
+    if people and one.varies(other):
+        return Match.VARIANT
+    if len(short) == len(long) == len(shared) + 1 and all(map(respelt, short, long)):
         return Match.VARIANT
     if len(short) < len(long) and one.within(other):
         ends = Match.END if short[-1] == long[-1] else Match.INSIDE
@@ -90,23 +86,3 @@ def _whole_terms(name: Name, kind: str) -> list[str]:
 def _main_parts(name: Name) -> list[str]:
     parts = [part for part in name.parts if len(part) > 1 and part not in MINOR_WORDS]
     return parts[: MOST_PARTS - 1] + parts[MOST_PARTS - 1 :][-1:]
-
-
-def _same_given(one: str, other: str) -> bool:
-    """An initial or a short form stands for a given name, though "Paul" is not "Paula"."""
-    short, long = sorted((one, other), key=len)
-    if long.startswith(short):
-        return len(short) == 1 or long[len(short) :] not in ("a", "e", "ia", "ina", "ine")
-    return _respelt(one, other)
-
-
-@lru_cache(maxsize=1 << 14)
-def _respelt(one: str, other: str) -> bool:
-    if one == other:
-        return True
-    if one[:2] != other[:2] or not (one + other).isalpha():
-        return False
-    feminine = one.endswith("a") != other.endswith("a")
-    if feminine or len(set(one) ^ set(other)) > 3:  # which spares most pairs the slow test
-        return False
-    return SequenceMatcher(None, one, other).ratio() >= 0.8

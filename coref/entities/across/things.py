@@ -19,14 +19,6 @@ CONTEXT_WORDS = 32
 LONGEST_NAME = 200  # characters that are compared
 
 _WORD = re.compile(r"\b[^\W\d_]{4,24}\b")
-_COUNTRIES = {
-    form: Name(tuple(full.split()))
-    for full, forms in {
-        "united states": ("us", "usa", "america", "united states of america"),
-        "united kingdom": ("uk", "britain", "great britain"),
-    }.items()
-    for form in forms
-}
 
 
 @dataclass(slots=True)
@@ -96,8 +88,7 @@ def _names(name: str, kind: str, aliases: tuple[str, ...]) -> tuple[Name, ...]:
 
 
 def _split(alias: str, kind: str) -> Name:
-    name = split_name(alias[:LONGEST_NAME], kind == "person")
-    return _COUNTRIES.get(" ".join(name.parts), name) if kind in ("place", "organization") else name
+    return split_name(alias[:LONGEST_NAME], kind == "person")
 
 
 @cache

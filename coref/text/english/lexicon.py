@@ -86,3 +86,6 @@ def folded(word: str) -> str:
 
 FIRST_PERSON = {"i", "me", "my", "mine", "myself"}
 SECOND_PERSON = {"you", "your", "yours", "yourself"}
+MONTHS = word_set(
+    "january february march april may june july august september october november december"
+)
