@@ -28,6 +28,10 @@ _IN_A_PERSON = PARTICLES | {"-"}
 _IN_ANY_NAME = _IN_A_PERSON | {"of", "the", "for", "&", "'s", "’s"}
 _IN_A_TITLE = _IN_ANY_NAME | MINOR_WORDS | word_set("or by with from n't 'm 're 'll :")
 _MONTHS = MONTHS | {month[:3] for month in MONTHS} | {"sept"}
+# Alone, each of these is said to anybody.
+_ADDRESS = word_set(
+    "sir miss mister madam ma'am missus monsieur mademoiselle esquire mr mrs mr. mrs."
+)
 LONGEST_TITLE = 8
 
 
@@ -35,6 +39,7 @@ def name_spans(document: Document, places: Sequence[int], people: np.ndarray) ->
     """In order. Each word has the tagger's place for it, and whether it is likely a person's."""
     names = _with_titles(list(_names(document, places, people)), _quoted_titles(document))
     names = list(_whole(document, names))
+    names = [n for n in names if n.end - n.start > 1 or spelling(document, n.start) not in _ADDRESS]
     return sorted([*names, *_terms(document, names)])
 
 
@@ -211,7 +216,7 @@ def _terms(document: Document, names: Sequence[Span]) -> Iterator[Span]:
     inner = Counter(
         words[i] for i in lone if _stands_alone(document, i) and not opens_sentence(document, i)
     )
-    known |= {(word,) for word, count in inner.items() if count > 2}
+    known |= {(w,) for w, count in inner.items() if count > 2 and w.lower() not in _ADDRESS}
     # The parser takes an acronym such as "WHO" or "ACT" for the word that it spells.
     terms = (words[slice(*span)] for name in names if (span := term_after(document, name)))
     acronyms = {term[0] for term in terms if term[0].isupper()}

@@ -143,6 +143,8 @@ def split_name(text: str, person: bool) -> Name:
             return Name(country)
         return Name(tuple(parts), capitals=len(parts) == 1 and words[0].isupper())
     title = suffix = ""
+    if len(parts) > 1 and parts[-1] in ("esq", "esquire"):
+        parts.pop()
     if len(parts) > 1 and parts[-1] in _GENERATIONS:
         suffix = _GENERATIONS[parts.pop()]
     # What comes before a title is part of it: "British Prime Minister Tony Blair".

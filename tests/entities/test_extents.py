@@ -115,3 +115,8 @@ def tagged(parser, marks):
 )
 def test_how_names_are_written_mends_the_taggers_edges(parser, marks, expected):
     assert tagged(parser, marks) == expected
+
+
+def test_a_bare_form_of_address_is_no_name(parser):
+    text = "Yes, Sir. No, Sir. Thank you, Sir. Then Sir Tom left."
+    assert names(parser, text, "Sir Tom") == ["Sir Tom"]

@@ -107,6 +107,11 @@ def test_a_surname_may_come_first(parser):
     assert len(read("Ren Mori wrote. Mori Ren died.", parser, person="Ren Mori|Mori Ren")) == 1
 
 
+def test_only_a_near_link_makes_a_mrs_of_someone_never_called_she(parser):
+    texts = (f"[Ada Hale|1] left. {'Rain fell. ' * n}[Mrs. Hale|1 0.5] wept." for n in (1, 120))
+    assert [len(read(text, parser, person=PEOPLE)) for text in texts] == [1, 2]
+
+
 def test_a_pen_name_is_its_writers(parser):
     text = "[Ada Quill|1] taught. [She|1] wrote under the pen name George Hale."
     assert len(read(text, parser, person=PEOPLE)) == 1
@@ -152,6 +157,7 @@ def test_the_narrator_is_one_entity(parser):
         ("Martha King", True, ("martha", "king"), ""),
         ("Omar Sultan Hale", True, ("omar", "sultan", "hale"), ""),
         ("The Norvik Co., Ltd.", False, ("norvik",), ""),
+        ("Tom Roy Esquire", True, ("tom", "roy"), ""),
         ("Speaker Roy", True, ("roy",), "speaker"),
         ("Ada St. John", True, ("ada", "st", "john"), ""),
         ("the U.S.", False, ("united", "states"), ""),
