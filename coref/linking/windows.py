@@ -11,8 +11,9 @@ from itertools import islice
 import torch
 from torch import Tensor
 
-from coref.document import Document, Span
+from coref.document import LINKED_SCHEME, Document, Span
 from coref.linking.clustering import Choices, Link, Links
+from coref.linking.partners import with_partners
 from coref.model.antecedents import AntecedentScores
 from coref.model.encoder.encoder import Encode
 from coref.model.inputs.builder import Inputs
@@ -48,7 +49,12 @@ def link_documents(
         states = iter(encode([passage for _, inputs in turns for passage in inputs.passages]))
         for reader, inputs in turns:
             reader.read(inputs, list(islice(states, len(inputs.passages))))
-    return [found for reader in readers for found in reader.found]
+    results = [found for reader in readers for found in reader.found]
+    for document, found in zip(documents, results, strict=True):
+        told = document.scheme == LINKED_SCHEME and LINKED_SCHEME in network.config.schemes
+        if told and document.char_mentions:
+            found.links = with_partners(found)
+    return results
 
 
 def windows(segments: Iterable[Segment], most_words: int) -> Iterator[list[Segment]]:
