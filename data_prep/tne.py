@@ -11,6 +11,7 @@ from coref.document import Document, Span
 from coref.errors import InputError
 from coref.formats import read_documents
 from coref.io.exits import guarded
+from coref.training.corpus import with_gold_mentions
 from data_prep.splits import add_output_options, write_splits
 
 SPLITS = ("train", "dev")
@@ -73,10 +74,18 @@ def _labelled(article: Document) -> Document:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m data_prep.tne", description=__doc__)
     parser.add_argument("tne", type=Path, metavar="TNE_DIR", help="the repository, or its data/")
+    parser.add_argument(
+        "--given",
+        action="store_true",
+        help="give the phrases as mentions, so that training judges no span that TNE left unmarked",
+    )
     add_output_options(parser)
     args = parser.parse_args(argv)
     files = {split: split_file(args.tne, split) for split in SPLITS}
-    write_splits({split: read_split(files[split]) for split in SPLITS}, args)
+    splits = {split: read_split(files[split]) for split in SPLITS}
+    if args.given:
+        splits = {split: map(with_gold_mentions, articles) for split, articles in splits.items()}
+    write_splits(splits, args)
 
 
 if __name__ == "__main__":

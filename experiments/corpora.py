@@ -24,6 +24,7 @@ CORPORA = {
     "litbank": Corpus("LitBank fold 0 train", "litbank", ("--folds", "{corpora}/litbank-folds")),
     "gap": Corpus("GAP development", "gap"),
     "craft": Corpus("CRAFT train", "craft"),
+    "tne": Corpus("TNE train", "tne", ("--given",)),
     "winogrande": Corpus("WinoGrande train", "winogrande"),
     "constructions": Corpus("generated constructions", "prose"),
     "repeated_names": Corpus("pronouns made from repeated names", "prose"),

@@ -105,6 +105,10 @@ def test_tne_in_each_layout(tmp_path, layout):
     [document] = read_documents([tmp_path / "out/dev.jsonl"])
     assert (document.text, document.scheme) == ("Mill shuts\n\nIt fell\n\nStaff left", "tne")
     assert document.char_clusters == (((0, 4), (12, 14)), ((21, 26),))
+    assert document.char_mentions is None
+    tne.main([str(tmp_path), "--out", str(tmp_path / "out"), "--trees", "none", "--given"])
+    [document] = read_documents([tmp_path / "out/dev.jsonl"])
+    assert document.char_mentions == ((0, 4), (12, 14), (21, 26))
 
 
 def test_tne_refuses_wrong_offsets_and_overwriting_itself(tmp_path):
