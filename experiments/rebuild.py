@@ -29,7 +29,7 @@ from experiments.decoding import tune_decoding
 from experiments.entities.__main__ import train as train_heads
 from experiments.entities.encoded import Encoded
 from experiments.export_model import export
-from experiments.stages import CONFIGS, Stage, changes_in, run_stage, score_to_beat
+from experiments.stages import CONFIGS, Stage, averaged, changes_in, run_stage, score_to_beat
 
 GOLD = {"gum": 1.5, "litbank": 0.9, "gap": 0.7}
 EVERYTHING = GOLD | {
@@ -78,6 +78,7 @@ class Recipe(NamedTuple):
     frozen_on: tuple[str, ...]  # the corpora of the ranker's training over a frozen encoder
     top_layers_on: tuple[str, ...] = ()  # and then of adapters in the top layers
     stages: tuple[Stage, ...] = ()  # and then every layer's, as far as the bundled model has come
+    averaged: int = 1  # how many of the last stages' weights the model is the mean of
     precision: float = WANTED_PRECISION  # of resolved text on OntoGUM dev
     entities: bool = True  # whether it gets the heads that find them
 
@@ -106,8 +107,11 @@ RECIPES = {
             Stage(480, EVERYTHING, {"short_text_cut": 0.0}),  # with no excerpts to learn that from
             Stage(400, MORE_GOLD, GENTLY | {"given_share": 0.6}, (LINKED_SCHEME,)),
             Stage(700, MORE_GOLD | {"litbank": 1.3, "gap": 0.6}, {"given_share": 0.6}),
+            Stage(740, MORE_GOLD | {"gum": 3.0, "litbank": 1.4, "gap": 0.7}, {"given_share": 0.6}),
+            Stage(760, MORE_GOLD | {"litbank": 1.1, "gap": 0.5, "tne": 1.7}, {"given_share": 0.6}),
         ),
-        precision=0.93,  # with room to spare, since novels and MASC score lower
+        averaged=3,
+        precision=0.935,  # with room to spare, since novels and MASC score lower
     ),
     "fast": Recipe(
         "330 MB",
@@ -165,8 +169,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif (run := _first_stages(args.name, recipe, corpora)) is None:
         return 1
     else:
+        runs = [run]
         for number, stage in enumerate(recipe.stages, 1):
-            run, _ = _adapt(args.name, number, stage, run, corpora)
+            runs.append(_adapt(args.name, number, stage, runs[-1], corpora)[0])
+        run = averaged(runs[-recipe.averaged :], corpora.work / f"{args.name}-averaged")
         export(run, out, _card(recipe), int8=True)
     _finish(out, corpora, recipe)
     return 0

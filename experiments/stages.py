@@ -1,7 +1,7 @@
 """One stage of adapting every layer of a trained model. Each starts from the last one's weights."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +10,11 @@ import torch
 
 from coref.document import Document
 from coref.gap.rows import SCHEME, text_digest
+from coref.io.tensors import write_tensors
 from coref.io.writing import write_text
 from coref.model.checkpoint import load_network
-from coref.settings.model_folder import ModelSettings
+from coref.model.weights import read_weights
+from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 from coref.training.loop import train
 from coref.training.processes import join_processes
 from coref.training.validation import validate
@@ -67,3 +69,19 @@ def run_stage(stage: Stage, seed: int, start: Path, run: Path, corpora: Corpora)
         options = {"resume": True, "score_start": False}
         progress = train(settings, documents, dev, run, processes, start_from=start, **options)
     return progress.best["mean"]
+
+
+def averaged(runs: Sequence[Path], out: Path) -> Path:
+    """A model with the mean of consecutive stages' weights, and with the first one's settings.
+
+    A scheme that only later stages know is left out.
+    """
+    first, *later = (read_weights(run / WEIGHTS_FILE) for run in runs)
+    means = {
+        name: torch.stack([weight, *(other[name][: len(weight)] for other in later)]).mean(dim=0)
+        for name, weight in first.items()
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    write_tensors(out / WEIGHTS_FILE, means)
+    ModelSettings.read(runs[0]).write(out)
+    return out

@@ -2,13 +2,15 @@ import json
 import shutil
 
 import pytest
+import torch
 
 import coref
 from coref.formats import format_document, read_documents
-from coref.io.tensors import read_tensors
+from coref.io.tensors import read_tensors, write_tensors
+from coref.model.weights import read_weights
 from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
 from experiments import decoding, rebuild
-from experiments.stages import Stage
+from experiments.stages import Stage, averaged
 
 
 @pytest.fixture
@@ -66,3 +68,15 @@ def test_taught_stages_go_on_though_they_score_lower(further, tmp_path, monkeypa
     assert [name for _, name in starts[1:]] == [f"fast-stage-{n}" for n in (1, 2, 3, 4)]
     [(run, _, card)] = exported
     assert run.name == "fast-stage-4" and "model-labelled by accurate" in card["data"]
+
+
+def test_an_average_of_stages_is_a_model_with_the_first_ones_schemes(tiny_model, tmp_path):
+    first = read_weights(tiny_model / WEIGHTS_FILE)
+    name = "antecedents.speaker.weight"  # stands in for a table that a later stage has grown
+    later = {key: weight + 2 for key, weight in first.items()}
+    (tmp_path / "later").mkdir()
+    write_tensors(tmp_path / "later" / WEIGHTS_FILE, later | {name: later[name].repeat(2, 1)})
+    out = averaged([tiny_model, tmp_path / "later"], tmp_path / "mean")
+    expected = {key: weight + 1 for key, weight in first.items()}
+    torch.testing.assert_close(read_weights(out / WEIGHTS_FILE), expected)
+    assert coref.load(out)("Ada left.").text == "Ada left."
