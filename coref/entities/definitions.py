@@ -14,7 +14,7 @@ DESCRIBING_WORDS = 12  # between a party's name and its defined term
 LONGEST_CUE = 50  # characters of _RENAMES
 _MARKS = r"""[\s"“”'‘’`]*"""
 _BRACKETS = r"(?:\([^()]*\)\s*)"
-_THE = rf"{_MARKS}(?:[Tt]he )?{_MARKS}"
+_THE = rf"{_MARKS}(?:[Tt]he {_MARKS})?"
 _CALLED = (
     r"(?:(?:known|referred to|abbreviated|styli[sz]ed|written|shortened)(?: \w+ly| in \w+)?"
     r"(?: as| to)?"
