@@ -11,14 +11,16 @@ import numpy as np
 from coref.document import Document, Span
 from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term, term_after
 from coref.entities.heads import INSIDE, OUTSIDE
-from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, NUMERAL, TITLES
+from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, NUMERAL
 from coref.text.english.lexicon import MONTHS, word_set
+from coref.text.english.titles import TITLES
 from coref.text.english.words import (
     PARTICLES,
     is_capitalised,
     is_pronoun,
     opens_sentence,
     relation,
+    sentence_of,
     spelling,
     tag,
 )
@@ -39,8 +41,8 @@ def name_spans(document: Document, places: Sequence[int], people: np.ndarray) ->
     """In order. Each word has the tagger's place for it, and whether it is likely a person's."""
     names = _with_titles(list(_names(document, places, people)), _quoted_titles(document))
     names = list(_whole(document, names))
-    names = [n for n in names if n.end - n.start > 1 or spelling(document, n.start) not in _ADDRESS]
-    return sorted([*names, *_terms(document, names)])
+    spans = sorted([*names, *_terms(document, names)])
+    return [n for n in spans if n.end - n.start > 1 or spelling(document, n.start) not in _ADDRESS]
 
 
 def _names(document: Document, places: Sequence[int], people: np.ndarray) -> Iterator[Span]:
@@ -65,7 +67,8 @@ def _names(document: Document, places: Sequence[int], people: np.ndarray) -> Ite
 def _numbered(document: Document, name: Span, free: int, person: bool) -> Span:
     """With the number that tells it from its like: "Henry VIII", "Apollo 11", "2002 Olympics"."""
     (start, end), syntax = name, document.syntax
-    if NUMERAL.fullmatch(spelling(document, end)) and document.words[end].isupper():
+    goes_on = end < sentence_of(document, start).end  # or a heading's number may follow
+    if goes_on and NUMERAL.fullmatch(spelling(document, end)) and document.words[end].isupper():
         return Span(start, end + (not is_pronoun(document, end)))
     if person or not syntax or spelling(document, end - 1).rstrip(".") in _MONTHS:
         return name
@@ -216,7 +219,7 @@ def _terms(document: Document, names: Sequence[Span]) -> Iterator[Span]:
     inner = Counter(
         words[i] for i in lone if _stands_alone(document, i) and not opens_sentence(document, i)
     )
-    known |= {(w,) for w, count in inner.items() if count > 2 and w.lower() not in _ADDRESS}
+    known |= {(w,) for w, count in inner.items() if count > 2}
     # The parser takes an acronym such as "WHO" or "ACT" for the word that it spells.
     terms = (words[slice(*span)] for name in names if (span := term_after(document, name)))
     acronyms = {term[0] for term in terms if term[0].isupper()}

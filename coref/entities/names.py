@@ -9,25 +9,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from coref.text.english.lexicon import word_set
+from coref.text.english.titles import TITLES
 
-# Two people whose titles lie in different groups are two people.
-_TITLE_GROUPS = {
-    "man": "mr mister sir lord monsieur herr signor senor uncle king prince duke count baron earl "
-    "emperor tsar czar father brother master messrs mistah",
-    "wife": "mrs missus madame madam mme lady dame frau signora senora duchess countess baroness "
-    "missis mis miz",
-    "miss": "miss mademoiselle mlle fraulein signorina senorita",
-    "woman": "ms aunt queen princess empress mother sister",
-    "": "dr doctor prof professor president vice senator sen rep representative governor gov mayor "
-    "midshipman ensign corporal private commodore brigadier marshal viscount sultan "
-    "judge justice general gen colonel col captain capt major lieutenant lt sergeant sgt admiral "
-    "commander inspector detective officer rev reverend bishop archbishop cardinal pope rabbi "
-    "commissioner premier director congressman congresswoman councillor alderman sheriff deputy "
-    "constable superintendent principal sheikh imam pastor deacon abbot doge "
-    "speaker saint st "
-    "minister prime secretary chancellor ambassador chairman coach marquis cousin old young",
-}
-TITLES = {title: group for group, titles in _TITLE_GROUPS.items() for title in titles.split()}
 _GENERATIONS = {"jr": "jr", "junior": "jr", "sr": "sr", "senior": "sr"} | {
     numeral: numeral for numeral in word_set("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi")
 }

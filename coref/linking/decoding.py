@@ -14,7 +14,7 @@ from coref.linking.grammar import disjoint_pairs, family_of, one_for_each_head, 
 from coref.linking.guessing import THIRD_PERSON, Candidate, Linked, candidates, guesses
 from coref.linking.recurring_names import name_links
 from coref.linking.speakers import speaker_links
-from coref.result.edits import Guess
+from coref.result.edits import WORDING, Guess
 from coref.result.resolution import Resolution
 from coref.settings.calibration import Evidence, name_weights
 from coref.settings.config import PredictConfig
@@ -50,9 +50,11 @@ class Decoded:
         ]
         kept = replace(self, evidence=[], mention_scores={}, vectors=())  # with the result
         offer = _Once(partial(kept._guesses, probabilities, name_weights(calibration)))
-        return Resolution(
+        result = Resolution(
             self.document, probabilities, threshold, naming=self.naming, guesses=offer
         )
+        result.wording = WORDING
+        return result
 
     def _guesses(
         self, probabilities: Sequence[Sequence[float]], weights: Mapping[str, float]

@@ -22,7 +22,14 @@ from coref.text.english import lexicon
 from coref.text.english.cores import SHORT_WORDS
 from coref.text.english.forms import Form, can_name
 from coref.text.english.phrases import Kind, Phrase
-from coref.text.english.words import is_capitalised, is_pronoun, relation, spelling, tag
+from coref.text.english.words import (
+    is_capitalised,
+    is_pronoun,
+    opens_sentence,
+    relation,
+    spelling,
+    tag,
+)
 
 THIRD_PERSON = ("he", "she", "it", "they")
 MOST_NAMES = 3  # that are weighed for one mention, besides its cluster's own
@@ -166,7 +173,9 @@ class _Weigher:
         core = self.linked.phrases[name].core
         if family in ("he", "she") and not label.proper and core.end - core.start == 1:
             return False  # "madam" and "buddy" only address someone
-        if family and label.proper and self._lacks_article(name):
+        if family and label.proper and (self._lacks_article(name) or self._is_common(name)):
+            return False
+        if family == "they" and self._opens_a_list(name, span):
             return False
         # Of two mentions that must differ, only the likelier may have the name.
         chance = self._chance(span, label)
@@ -177,6 +186,30 @@ class _Weigher:
         document, (start, end) = self.document, self.linked.phrases[name].core
         before = start - 1 - (tag(document, start - 1) in ("JJ", "VBN"))
         return end - start == 1 and spelling(document, before) in ("a", "an", "the")
+
+    def _is_common(self, name: Span) -> bool:
+        """As the "Man" of "Man jailed" is, whom the story goes on to call "a man"."""
+        start, end = self.linked.phrases[name].core
+        lone = end - start == 1 and opens_sentence(self.document, start)
+        return lone and (self.linked.cluster(name), spelling(self.document, start)) in self.nouns
+
+    @cached_property
+    def nouns(self) -> set[tuple[Span, str]]:
+        """Each cluster, with each noun that follows "a" or "an" in one of its mentions."""
+        return {
+            (self.linked.cluster(span), spelling(self.document, phrase.head))
+            for span, phrase in self.linked.phrases.items()
+            if spelling(self.document, phrase.core.start) in ("a", "an")
+        }
+
+    def _opens_a_list(self, name: Span, pronoun: Span) -> bool:
+        """After "the men and the woman", a "they" is seldom the men alone."""
+        document, head = self.document, self.linked.phrases[name].head
+        if not document.syntax or spelling(document, name.end) != "and":
+            return False
+        last = document.syntax.heads[name.end]
+        listed = document.syntax.heads[last] == head and tag(document, last).startswith("NN")
+        return listed and last < pronoun.start
 
     def _says_more(self, span: Span, name: Span) -> bool:
         """Whether a description is a bare one, like "the firm", and the name a true one."""

@@ -10,6 +10,10 @@ from typing import Literal, NamedTuple
 from coref.document import Span
 from coref.errors import InputError
 
+# The edition of the rules by which a new result's text is worded. Raise it with any rule that
+# changes a text that was right, and apply that rule only from the new edition on.
+WORDING = 2
+
 Reason = Literal["no antecedent", "no name", "unsure", "grammar", "protected"]
 
 

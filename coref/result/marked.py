@@ -26,7 +26,7 @@ class MarkedResolution(Resolution):
         words = anchored.prose.words_in_source(inner.document.word_chars)
         document = replace(document, word_chars=words)
         super().__init__(document, inner.probabilities, inner.threshold, guesses=guesses)
-        self.inner = inner
+        self.inner, self.wording = inner, inner.wording
         self.anchored = anchored
         self.finder = inner.finder and _MovedFinder(inner, anchored.to_source)
 
@@ -141,6 +141,7 @@ def restored(stored: Resolution, _: object = None) -> Resolution:
         names=stored._names,
         guesses=guesses,
     )
+    inner.wording = stored.wording
     if stored.has_entities:
         inner.found = Found(stored.entities, stored.quotations).moved(move)
     return MarkedResolution(inner, anchored)

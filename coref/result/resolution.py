@@ -55,7 +55,8 @@ class Cluster:
 class Resolution:
     """A text and the clusters found in it. Offsets count code points in ``text``."""
 
-    # A pickle from 0.1.0 lacks these.
+    # An older pickle lacks these.
+    wording = 1  # the edition of the rules for resolved text, which a stored result keeps
     _offer: Callable[[], Iterable[Guess]] | None = None
     found: Found | None = None  # entities that it was given, and that ``annotated`` writes
     finder: Finder | None = None
@@ -188,7 +189,7 @@ class Resolution:
             naming=[naming for _, naming in groups],
             guesses=guesses and [g for g in guesses if g.probability >= min_probability],
         )
-        result.found, result.finder = self.found, self.finder
+        result.found, result.finder, result.wording = self.found, self.finder, self.wording
         result._least = max(self._least, min_probability)
         return result
 
@@ -238,9 +239,8 @@ class Resolution:
             checked_probability(min_probability, "min_probability")
         speakers = self._entities() if quoted_speakers else None
         entities = self.entities if full_names and self.has_entities else ()
-        options = Options(
-            self.threshold, min_probability, noun_phrases, full_names, speakers, entities
-        )
+        asked = min_probability, noun_phrases, full_names, speakers, entities
+        options = Options(self.threshold, self.wording, *asked)
         return rewrite(self._parsed, self.clusters, self.guesses, options, protect)
 
     def chunks(self, words: int = 200, *, min_probability: float | None = None) -> list[Chunk]:

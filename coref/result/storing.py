@@ -29,7 +29,8 @@ def annotated(result: Resolution) -> Document:
         extra |= result.found.record()
     if result.guesses is not None:
         guesses = [[*g.mention, *g.name, g.probability, *chain(*g.others)] for g in result.guesses]
-        extra[jsonl.KEY] = {"threshold": result.threshold, "guesses": guesses}
+        rules = {"threshold": result.threshold, "wording": result.wording}
+        extra[jsonl.KEY] = rules | {"guesses": guesses}
     return replace(result.document, char_clusters=result.document.char_clusters or (), extra=extra)
 
 
@@ -71,6 +72,9 @@ def from_json(cls: type[Resolution], line: str | bytes | Mapping[str, Any]) -> R
         guesses = [_guess(row, len(document.text)) for row in as_list(guesses, '"guesses"')]
     threshold = own.get("threshold", EVEN_ODDS)
     result = cls(document, rows, threshold, naming=naming, names=names, guesses=guesses)
+    result.wording = own.get("wording", result.wording)
+    if type(result.wording) is not int:
+        raise InputError(f'"wording" should be a whole number, not {shown(result.wording)}')
     if document.markup in (None, "plain"):
         return result
     from coref.result.marked import restored

@@ -17,10 +17,10 @@ from coref.result.marked import MarkedResolution, in_prose
 from coref.result.resolution import Cluster, Mention, Resolution
 from coref.rewriting.passage_texts import PassageTexts
 from coref.rewriting.passages import passages
-from coref.text.english.forms import RANKS
 from coref.text.english.lexicon import word_set
 from coref.text.english.naming import is_person
 from coref.text.english.phrases import Kind, Phrase, analyse, short_name
+from coref.text.english.titles import RANKS
 from coref.text.english.words import one_line, tag
 from coref.text.markup.prose import Prose
 from coref.text.parse import bundled_parser

@@ -11,15 +11,31 @@ from coref.rewriting.entities import Entities
 from coref.text.english import lexicon
 from coref.text.english.lexicon import folded, word_set
 from coref.text.english.phrases import Kind, Phrase
-from coref.text.english.words import is_capitalised, one_line, opens_sentence, spelling, tag
+from coref.text.english.words import (
+    is_capitalised,
+    is_pronoun,
+    one_line,
+    opens_sentence,
+    spelling,
+    tag,
+)
 
 BRIEF_WORDS = 3  # a description this short is repeated whole
+NEAR_WORDS = 300
 _COUNTS = word_set("dozens hundreds thousands millions billions")
 _OWNERS = {"mine": "my", "ours": "our", "yours": "your"}
 _OF_MINE = re.compile(r"(?:the|this|that) (.+) of (mine|ours|yours)")
 # "The mayor of Hull's job" reads well, but in "the son of a farmer's hat" the farmer owns it.
 _OPENINGS = [*sorted(lexicon.PREPOSITIONS - {"of"}), "of (?:an?|such|some|any|no)"]
 _MODIFIER = re.compile(rf" (?:{'|'.join(_OPENINGS)}) .*")
+_ANY_MODIFIER = re.compile(rf" (?:{'|'.join(sorted(lexicon.PREPOSITIONS))}) .*")
+_KIN = word_set(
+    """son sons daughter daughters child children wife wives widow husband father mother parents
+    brother brothers sister sisters nephew niece friend friends heir heirs"""
+)
+_DEFINITE = lexicon.DEMONSTRATIVES | {"the"}
+_ANYBODY = word_set("man men woman women boy boys girl girls person people")
+_VAGUE = word_set("one ones thing things kind sort part")
 
 
 class Descriptions:
@@ -39,6 +55,37 @@ class Descriptions:
         [own] = uses.values()
         shorter = (use for use in own if use.startswith("the ") and {*use.split()} < {*words})
         return min([text, *shorter], key=len)
+
+    def without_adjectives(self, text: str, phrase: Phrase, span: Span) -> str:
+        """Gives "the bird" for "the plump little red bird", if no other bird is near."""
+        document, words = self._document, text.split()
+        start, head = phrase.core.start, phrase.head
+        if len(words) <= BRIEF_WORDS or words[0] not in _DEFINITE:
+            return text
+        if any(map(is_capitalised, words)) or is_pronoun(document, start):
+            return text
+        first = head
+        while first - 1 > start and tag(document, first - 1) == "NN":  # "the bank clerk"
+            first -= 1
+        if spelling(document, head) in _ANYBODY and first - 1 > start:
+            first -= 1  # "the young man"
+        tags = {tag(document, word) for word in range(start + 1, first)}
+        noun = one_line(document.text[slice(*document.char_span((first, head + 1)))])
+        if not tags & {"JJ", "VBN"} or tags & {"CD", "POS"} or not text.endswith(f" {noun}"):
+            return text
+        if spelling(document, head) in _VAGUE or self._has_rival(head, span):
+            return text
+        return f"{words[0]} {noun}"
+
+    def _has_rival(self, head: int, span: Span) -> bool:
+        """Whether this noun, outside the span's cluster, is near and stands for a certain thing."""
+        document, noun = self._document, spelling(self._document, head)
+        own = self._heads[self._entities.number(span)] | {head}
+        return any(
+            spelling(document, word) == noun and spelling(document, word - 1) not in ("a", "an")
+            for word in range(head - NEAR_WORDS, head + NEAR_WORDS)
+            if word not in own
+        )
 
     def in_mid_sentence(self, text: str, phrase: Phrase) -> str:
         """A phrase without what only its first place called for."""
@@ -62,7 +109,9 @@ class Descriptions:
         """A description that can take "'s", as "the patients with rare diseases" cannot."""
         document = self._document
         head = re.search(rf"\b{re.escape(document.words[phrase.head])}\b", text, re.IGNORECASE)
-        if modifier := _MODIFIER.search(text, head.end() if head else 0):
+        # "The sons of the miller's dog" and "the wife of Tom's dog" belong to someone else.
+        pattern = _ANY_MODIFIER if spelling(document, phrase.head) in _KIN else _MODIFIER
+        if modifier := pattern.search(text, head.end() if head else 0):
             text = text[: modifier.start()]
             # A word may go with the preposition, as in "such as" and "responsible for".
             for word in reversed(range(phrase.head + 1, phrase.core.end)):
@@ -80,6 +129,15 @@ class Descriptions:
                 text = folded(one_line(document.text[slice(*document.char_span(phrase.core))]))
                 uses[spelling(document, phrase.head)][self._entities.number(span)].append(text)
         return uses
+
+    @cached_property
+    def _heads(self) -> dict[int | None, set[int]]:
+        """By cluster, its mentions' head words."""
+        heads: dict[int | None, set[int]] = defaultdict(set)
+        for span in self._entities.mentions():
+            if phrase := self._entities.phrase(span):
+                heads[self._entities.number(span)].add(phrase.head)
+        return heads
 
     @cached_property
     def _words(self) -> frozenset[str]:

@@ -111,6 +111,8 @@ class Names:
             text = self.descriptions.in_mid_sentence(text, phrase)
             if phrase.kind is Kind.NOUN and not phrase.coordinated:
                 text = text if self.full else self.descriptions.briefest(text, phrase, span)
+                if self.wording.revised and not self.full:
+                    text = self.descriptions.without_adjectives(text, phrase, span)
                 owner = self.descriptions.as_owner(text, phrase)
             if len(_OWNER.findall(text)) > MOST_OWNERS:
                 return None

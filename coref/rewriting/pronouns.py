@@ -31,6 +31,16 @@ _TWO_OBJECTS = word_set(
     lent promise promises promised deny denies denied grant grants granted elect elects elected
     appoint appoints appointed name names named"""
 )
+_MAKE = word_set("make makes made making")
+# "Made her captain" has two objects, but nobody is made one of these.
+_MADE = word_set(
+    """appearance appearances bed career case choice comeback debut decision entrance escape fortune
+    home living mark move name point reputation return start way"""
+)
+_TIMES = word_set(
+    "today tonight tomorrow yesterday home monday tuesday wednesday thursday friday saturday sunday"
+)
+_AFTER_AN_ADVERB = word_set(". ; : ! ? -- — as at for in on to with")
 _NOUNS_IN_LY = word_set("family reply belly ally supply folly assembly")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
 _JOINED_AFTER = re.compile(r"[-/'’]?[^\W_]")
@@ -117,6 +127,9 @@ class Pronouns:
             return False
         if following == "own" or (document.words[word] == "Her" and following.isalpha()):
             return True
+        adverb = following.endswith("ly") and following not in _NOUNS_IN_LY
+        if self.wording.revised and adverb and self._word(word + 2) in _AFTER_AN_ADVERB:
+            return False if tag(document, word + 1) == "RB" else None
         assert document.syntax is not None
         by_tag = tag(document, word) == "PRP$"
         if by_tag != is_possessor(document, word):
@@ -125,15 +138,19 @@ class Pronouns:
             owned = document.syntax.heads[word]
             if owned < word or tag(document, owned)[:2] not in ("NN", "CD"):
                 return None
-            if owned == word + 1 and following.endswith("ly") and following not in _NOUNS_IN_LY:
+            if owned == word + 1 and adverb:
                 return None
             # "Gave her flowers" reads both ways, unlike "gave her flowers to Tom".
             rest = self._word(owned + 1)
             settled = rest == "to" or rest in ARTICLES or rest in POSSESSIVE_MARKS
+            if self.wording.revised and self._word(word - 1) in _MAKE:
+                settled = settled or self._word(owned) in _MADE
             return None if self._word(word - 1) in _TWO_OBJECTS and not settled else True
-        # An object does not stand between a preposition and a noun: "in her van".
-        enclosed = tag(document, word - 1) == "IN" and tag(document, word + 1)[:2] == "NN"
-        return None if enclosed else False
+        # Few verbs, and no preposition, have a noun just after their object: "finished her B.A."
+        takes_two = self._word(word - 1) in _TWO_OBJECTS or self._word(word - 1).startswith("call")
+        timed = following in _TIMES and tag(document, word - 1) != "IN"
+        bare = tag(document, word + 1)[:2] == "NN" and not timed
+        return None if bare and not takes_two else False
 
     def _fits(self, word: int, pronoun: Pronoun, name: Name) -> bool:
         """Whether a name of this number can stand for the pronoun."""
@@ -168,8 +185,8 @@ class Pronouns:
                 return True
         if self._is_in_tag(word):
             return True
-        if (after, self._word(word + 2)) in (("name", "is"), ("name", "was"), ("name", "'s")):
-            return True
+        if after == "name" and self._word(word + 2) in ("is", "was", "'s"):
+            return not (self.wording.revised and before == "in")  # "a fund in her name was"
         if pronoun.person == 3:
             return False
         filler = (self._word(word), after) in (("you", "know"), ("you", "see"), ("i", "mean"))

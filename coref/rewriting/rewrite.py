@@ -1,8 +1,8 @@
 """Resolved text: choosing the mentions that a name can safely replace.
 
-A wrong replacement is worse than none, so every doubt leaves the mention as it is. A result
-without guesses may have been stored by 0.1.0, and must keep its text: the rules that came later
-hold only for results that have them.
+A wrong replacement is worse than none, so every doubt leaves the mention as it is. A stored
+result must keep its text. So the rules that came after 0.1.0 hold only for results with guesses,
+and the ``revised`` ones only from the second edition of ``Resolution.wording``.
 """
 
 from __future__ import annotations
@@ -35,6 +35,7 @@ _EQUATING = word_set("am is are was were be been 's 're 'm not n't called named 
 @dataclass(frozen=True)
 class Options:
     threshold: float  # the model's, which does not hold for what the speakers settle
+    wording: int
     min_probability: float | None  # the caller's, which holds for everything
     noun_phrases: bool
     full_names: bool
@@ -84,7 +85,8 @@ class _Rewriter:
     ) -> None:
         self.document, self.options, self.guessed = document, options, guesses is not None
         self.entities = Entities(document, clusters, self.guessed, options.entities)
-        self.pronouns = Pronouns(document, Wording(document), Verbs(document))
+        self.revised = self.guessed and options.wording >= 2
+        self.pronouns = Pronouns(document, Wording(document, self.revised), Verbs(document))
         if guesses is None:
             self.choices = from_clusters(document, clusters)
         else:
@@ -152,7 +154,10 @@ class _Rewriter:
         pronoun, whole = PRONOUNS.get(self._word(phrase.head)), name.text
         personal = choice.speaker or (pronoun and pronoun.family in ("he", "she"))
         if self.shortening and personal and name.proper and not self.options.full_names:
-            name = replace(name, text=self.shortening.familiar(whole, span.start))
+            if self.revised and not choice.speaker:
+                name = replace(name, text=self.shortening.plain(whole, span.start))
+            else:
+                name = replace(name, text=self.shortening.familiar(whole, span.start, whole))
         changes = self._changes(span, phrase, choice, name)
         if not changes or any(1 in self.edited[slice(*chars)] for chars in changes):
             self.refusals.setdefault(span, "grammar")
@@ -221,7 +226,8 @@ class _Rewriter:
                 self._word(i) in _EQUATING or tag(document, i) == "RB" for i in gap
             )
             called = not gap and self._word(phrase.words.start - 1).startswith(("call", "name"))
-            if (called or equates) and not owns:
+            described = self.revised and source.kind is Kind.NAME and after.kind is Kind.NOUN
+            if (called or (equates and not described)) and not owns:
                 return False
         return True
 

@@ -10,13 +10,19 @@ from functools import cached_property
 from itertools import groupby
 
 from coref.document import Document
-from coref.text.english.forms import RANKS, Form, form_of
-from coref.text.english.lexicon import folded
+from coref.text.english.forms import Form, form_of
+from coref.text.english.lexicon import folded, word_set
+from coref.text.english.titles import OFFICES, RANKS
 from coref.text.english.words import PARTICLES, is_capitalised, opens_sentence, tag
 
 # A document that calls someone by a short form this often has settled whom it means.
 SETTLED_USES = 3
+# A surname keeps one of these. "Sir" and "Aunt" go with a first name, so they stay as they are.
+_POLITE = word_set("mr mrs ms miss")
+_DETACHABLE = OFFICES | _POLITE
 _PARAGRAPH = re.compile(r"\n\s*\n")
+_WHENCE = re.compile(r" (?:from|at|in|with) .*")
+_GENERATION = re.compile(r"[JS]r\.?|[IVX]+")
 _FIRST_AND_LAST = re.compile(r"([^\W\d_]{3,}(?:-\w+)?) (?:\w\.? )?([^\W\d_][\w'’-]+)")
 
 
@@ -60,16 +66,36 @@ class Shortening:
         options = [name, *filter(will_do, kin)]
         return min(options, key=lambda use: (len(use.split()), -uses[use]))
 
-    def familiar(self, name: str, offset: int) -> str:
-        """A person's first name, once their whole name has been pasted in this paragraph."""
+    def familiar(self, name: str, offset: int, whole: str) -> str:
+        """A person's first name, once their ``whole`` name has been pasted in this paragraph."""
         match = _FIRST_AND_LAST.fullmatch(name)
-        if not match or (self._paragraph(offset), name) not in self._pasted:
+        if not match or (self._paragraph(offset), whole) not in self._pasted:
             return name
         first, last = match.groups()
         plain = first.istitle() and is_capitalised(last) and folded(first) not in RANKS | PARTICLES
         if not plain or folded(first) == "the" or first.lower() in self._words:
             return name
         return name if self._is_shared(first, form_of(name)) else first
+
+    def plain(self, name: str, offset: int) -> str:
+        """A person's name without its trimmings: "Dr. Ada Quill from Hull" is "Ada Quill".
+
+        Once that has been pasted in this paragraph, she is "Quill", or "Mrs. Quill".
+        """
+        words = _WHENCE.sub("", name).split()
+        bare = [folded(word).rstrip(".") for word in words]
+        titles = [n for n, word in enumerate(bare[:-2], 1) if word in _DETACHABLE]
+        own = words[max(titles, default=0) :]
+        usual = all(map(is_capitalised, own)) and len(own) > 1
+        if not usual or RANKS & set(bare[-len(own) :]) or _GENERATION.fullmatch(own[-1]):
+            return " ".join(words)
+        if not titles and len(own) == 2:
+            return self.familiar(" ".join(own), offset, name)
+        kept = [word for word in words[: -len(own)][-1:] if folded(word).rstrip(".") in _POLITE]
+        short, whole = " ".join([*kept, own[-1]]), " ".join([*kept, *own])
+        again = (self._paragraph(offset), name) in self._pasted and own[-1].isalpha()
+        clear = not self._is_shared(short, form_of(whole)) and own[-1].lower() not in self._words
+        return short if again and clear else whole
 
     def note(self, name: str, offset: int) -> None:
         self._pasted.add((self._paragraph(offset), name))

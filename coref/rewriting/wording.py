@@ -18,6 +18,13 @@ _INDEFINITE = re.compile(
     r"|an?|some|several|many|one)(?: (?!of\b|an?\b|the\b|hundred|thousand|million|\W))",
     re.IGNORECASE,
 )
+_ROUGHLY = re.compile(r"(?:about|approximately|around|roughly|almost|nearly) ", re.IGNORECASE)
+# A heading or a list gives these without their article. An owner's name takes its place.
+_BODIES = "Act|Agency|Association|Board|Commission|Committee|Council|Department|Ministry|Party"
+_TAKES_ARTICLE = re.compile(
+    rf"(?!(?:The|This|That|My|Our|Your|His|Her|Its|Their) )(?=[A-Z])(?:[A-Z][\w-]* )*"
+    rf"(?:(?<= )(?:{_BODIES})|(?:{_BODIES}|Battle|Government|Republic|Treaty|University) of .+)"
+)
 _ADDRESS = re.compile(r"\S*(?:@|://)\w|www\.")
 _MEASURES = lexicon.word_set("lot couple number plenty")
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|i|ic|iss|ek|ine)$")
@@ -39,8 +46,8 @@ class Name:
 class Wording:
     """Spelling that follows the habits of one document."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, revised: bool) -> None:
+        self.document, self.revised = document, revised
         self.apostrophe = "’" if document.text.count("’") > document.text.count("'") else "'"
 
     def possessive(self, name: Name) -> str:
@@ -69,7 +76,10 @@ class Wording:
         if self._has_sentence_capital(first):
             text = text[0].lower() + text[1:]
         if phrase.kind is Kind.NAME and word not in ("a", "an"):
-            return text
+            return f"the {text}" if self.revised and _TAKES_ARTICLE.fullmatch(text) else text
+        if self.revised and (rough := _ROUGHLY.match(text)):
+            counted = tag(self.document, first + len(rough[0].split())) == "CD"
+            return "the " + text[rough.end() :] if counted else text
         if text[0].islower() and (article := _INDEFINITE.match(text)):
             return "the " + text[article.end() :]
         if word == "another":

@@ -5,6 +5,7 @@ import pickle
 
 import pytest
 
+from coref.errors import InputError
 from coref.formats import jsonl
 from coref.result.resolution import Resolution
 from tests.marked import marked
@@ -30,6 +31,17 @@ def check(parser, markup, expected, **options):
     We met [a guy named Mario|1]. [He|2 1] sat. => ... Mario sat.
     We saw [a big old grey rock|1]. [The rock|2 1] fell. [It|3 1] broke. => ... The rock broke.
     We saw [a big old grey rock|1]. [The rock|2 1] hit [a red rock|4]. [That rock|5 4] fell. [It|3 1] broke. => ... The big old grey rock broke.
+    We saw [a plump little red bird|1]. [It|2 1] sang. => ... The bird sang.
+    We saw [a plump little red bird|1] by the black bird. [It|2 1] sang. => ... The plump little red bird sang.
+    We saw [a tall, graceful young man|1]. [He|2 1] sang. => ... The young man sang.
+    We met [a tired old bank clerk|1]. [He|2 1] sang. => ... The bank clerk sang.
+    We met [Prime Minister Ada Quill|1]. [She|2 1] sat and [she|3 2] ate. => ... Ada Quill sat and Quill ate.
+    We met [the Rev. Tom Orrin|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Orrin ate.
+    We met [Mrs. Ada Quill|1]. [She|2 1] sat and [she|3 2] ate. => ... Mrs. Ada Quill sat and Mrs. Quill ate.
+    We met [Dr. Ada Quill|1] and Tom Quill. [She|2 1] sat and [she|3 2] ate. => ... Ada Quill sat and Ada Quill ate.
+    We met [Sir Tom Orrin|1]. [He|2 1] sat and [he|3 2] ate. => ... Sir Tom Orrin sat and Sir Tom Orrin ate.
+    We met [Viscount Orrin|1]. [He|2 1] sat and [he|3 2] ate. => ... Viscount Orrin sat and Viscount Orrin ate.
+    Try [Tom Orrin from Hull University|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Tom ate.
 """)  # noqa: E501
 def test_the_shortest_clear_name(parser, markup, expected):
     check(parser, markup, expected)
@@ -57,8 +69,18 @@ def test_full_names_on_request(parser):
     [Salt hay|1] has no salt, and [it|2 1] lasts. => ... and salt hay lasts.
     “[My mother|1] left. [She|2 1] ran,” Tom said. => “My mother left. My mother ran,” Tom said.
     If you ask [Tom|1], [he|2 1] will help. => If you ask Tom, Tom will help.
+    [Four daughters of the notary Tom Orrin|1] paid [their|2 1] brother. => ... paid the four daughters' brother.
+    [About five fire crews|1] came. [They|2 1] waited. => ... The five fire crews waited.
+    [Clean Rivers Act of 1996|1]: [it|2 1] bans dumping. => ... the Clean Rivers Act of 1996 bans dumping.
+    [Hull University|1] grew, and [it|2 1] hired. => ... and Hull University hired.
+    [Man|1] jailed in Hull. [A man|2 1] was jailed after [he|3 2] stole. => ... after the man stole.
+    [Ada|1] made [her|2 1] professional debut. => Ada made Ada's professional debut.
+    [Ada|1] sat. Tom looked at [her|2 1] gravely. => ... Tom looked at Ada gravely.
+    [Ada|1] died, and a fund in [her|2 1] name was set up. => ... a fund in Ada's name was set up.
+    [Tom|1] came. [He|2 1] was [the same old soul|3 2]. => ... Tom was the same old soul.
+    [The parents|1] and [their|2 1] children left. => The parents and the parents' children left.
     [Tom|1] lives on [his|2 1] own land. => Tom lives on Tom's own land.
-""")
+""")  # noqa: E501
 def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     check(parser, markup, expected)
 
@@ -75,6 +97,7 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     [The wife|1] saw [her|2 1] husband.
     [Tom|1] lives on [his|2 1] own.
     [Tom|1], [he|2 1] left.
+    We met [these two men|1] and the woman. [They|2 1] were tired.
     [Tom|1] took the map with [him|2 1].
     We had [a plan|1]. Tom did [it|2 1].
     [My mother|1] left. “We miss [her|2 1],” Tom said.
@@ -132,6 +155,20 @@ def test_a_stored_result_keeps_its_resolved_text(parser):
     for restored in (*stored, pickle.loads(pickle.dumps(result))):
         assert restored.rewrite().edits == result.rewrite().edits
         assert restored.rewrite().left == result.rewrite().left
+
+
+@pytest.mark.parametrize("markup", ["plain", "markdown"])
+def test_a_stored_result_keeps_its_edition_of_the_wording(parser, markup):
+    result = scored("We met [Dr. Ada Quill|1]. [She|2 1] sat.", parser)
+    line = json.loads(result.to_json()) | {"markup": markup}
+    assert Resolution.from_json(line).above(0.1).resolved_text().endswith(". Ada Quill sat.")
+    del line[jsonl.KEY]["wording"], vars(result)["wording"]
+    for older in (Resolution.from_json(line), pickle.loads(pickle.dumps(result))):
+        for kept in (older, Resolution.from_json(older.to_json())):
+            assert kept.resolved_text().endswith(". Dr. Ada Quill sat.")
+    line[jsonl.KEY]["wording"] = "2"
+    with pytest.raises(InputError, match='"wording" should be a whole number'):
+        Resolution.from_json(line)
 
 
 def test_a_result_without_guesses_keeps_its_old_wording(parser):

@@ -12,24 +12,11 @@ from coref.text.english import lexicon
 from coref.text.english.cores import SHORT_WORDS
 from coref.text.english.lexicon import folded, word_set
 from coref.text.english.phrases import Kind, Phrase, analyse
+from coref.text.english.titles import HE_TITLES, RANKS, SHE_TITLES
 from coref.text.english.words import is_capitalised, relation, sentence_of, spelling, tag
 
 LONGEST_NAME = 2 * SHORT_WORDS  # in words
 
-# The titles that say which pronoun their bearer takes.
-HE_TITLES = word_set("mr mister sir lord monsieur uncle")
-SHE_TITLES = word_set("mrs ms miss lady madame madam mme mademoiselle dame aunt")
-RANKS = (lexicon.TITLES | HE_TITLES | SHE_TITLES) | word_set(
-    """admiral agent ambassador archbishop baron baroness bishop brother capt captain cardinal
-    chairman chairwoman chancellor chef chief coach col colonel commander commissioner
-    congressman congresswoman constable corporal councillor count countess cousin dean deputy
-    detective director doctor don duchess duke earl elder emperor empress father gen general gov
-    governor grandfather grandma grandmother grandpa imam inspector judge justice king lieutenant
-    little lt major marquis marshal master mayor minister mother nurse officer old pastor pope
-    premier president prime prince princess principal private queen rabbi rep representative rev
-    reverend saint secretary sen senator sergeant sgt sheikh sheriff sister speaker squire sultan
-    tsar vice widow young"""
-)
 _ADJECTIVE = re.compile(r"(?:an|ish|ese|ch|ic|iss|al|ous|ive|ern|i)$")
 _DEGREES = word_set("nearly almost so too how very not")
 _PAIRS = ("()", "[]", "{}", "“”", "<>")

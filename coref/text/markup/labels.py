@@ -11,8 +11,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from coref.settings.config import ASSETS
-from coref.text.english.forms import RANKS
 from coref.text.english.lexicon import word_set
+from coref.text.english.titles import RANKS
 from coref.text.english.words import PARTICLES
 from coref.text.markup.prose import Builder, Prose
 
