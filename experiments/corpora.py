@@ -28,6 +28,7 @@ CORPORA = {
     "winogrande": Corpus("WinoGrande train", "winogrande"),
     "constructions": Corpus("generated constructions", "prose"),
     "repeated_names": Corpus("pronouns made from repeated names", "prose"),
+    "openings": Corpus("Wikipedia openings labelled by rule", "prose"),
     "doubtful": Corpus("model-labelled doubtful cases", "prose"),
     "taught": _TAUGHT,
     "taught_sample": _TAUGHT._replace(options=("--words", "200000")),

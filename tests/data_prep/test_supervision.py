@@ -16,6 +16,7 @@ from data_prep import (
     doubtful,
     excerpts,
     labelling,
+    openings,
     repeated_names,
     winogrande,
 )
@@ -137,3 +138,30 @@ def test_excerpts_hold_every_word_once_with_its_labels_and_speaker():
     found = [cluster for part in parts for cluster in strings(part)]
     assert sorted(found) == sorted([["Ann0"], ["her"], *strings(whole)[1:]])
     assert all(part.sentences[-1].end == len(part.words) for part in parts)
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "topic"),
+    [
+        (
+            "Salt Road (film)",
+            "Salt Road (also Salzweg) is a 1963 film set in Hull. It stars Ada Quill. "
+            "The studio closed in 1970. It was sold. The film was a success.",
+            ["Salt Road (also Salzweg)", "It", "The film"],
+        ),
+        (
+            "Ada Quill",
+            "Ada Quill (born 1950) is a painter from Hull. She taught art. Quill lives in Leeds.",
+            ["Ada Quill (born 1950)", "She", "Quill"],
+        ),
+        ("Norvik", "Norvik is a town in Norway. It is thought that Vikings founded it.", None),
+        ("Tom Orrin", "Tom Orrin is the founder of Norvik. It sells ships. He sails.", None),
+        ("Hull", "The bridge is a landmark of Hull. It opened in 1981.", None),
+    ],
+)
+def test_an_opening_links_its_topic_only_while_it_is_the_subject(parser, title, text, topic):
+    found = openings.opening(Document("wiki", text, extra={"title": title}))
+    made = found and openings.labelled(next(parser.parse([found])))
+    assert (made and strings(made)[0]) == topic
+    if made:
+        assert made.partial and ["Hull"] in strings(made)
