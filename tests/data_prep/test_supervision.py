@@ -145,17 +145,18 @@ def test_excerpts_hold_every_word_once_with_its_labels_and_speaker():
     [
         (
             "Salt Road (film)",
-            "Salt Road (also Salzweg) is a 1963 film set in Hull. It stars Ada Quill. "
-            "The studio closed in 1970. It was sold. The film was a success.",
+            "Salt Road (also Salzweg) is a 1963 film about Hull. It was shot in 1962. "
+            "The film was a success. The studio closed in 1970.",
             ["Salt Road (also Salzweg)", "It", "The film"],
         ),
         (
             "Ada Quill",
-            "Ada Quill (born 1950) is a painter from Hull. She taught art. Quill lives in Leeds.",
+            "Ada Quill (born 1950) is a painter from Hull. She taught art. Quill has lived in Leeds.",
             ["Ada Quill (born 1950)", "She", "Quill"],
         ),
         ("Norvik", "Norvik is a town in Norway. It is thought that Vikings founded it.", None),
         ("Tom Orrin", "Tom Orrin is the founder of Norvik. It sells ships. He sails.", None),
+        ("Norvik", "Norvik is a town in Norway. The harbour opened in 1970. It is small.", None),
         ("Hull", "The bridge is a landmark of Hull. It opened in 1981.", None),
     ],
 )
