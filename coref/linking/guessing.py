@@ -40,6 +40,7 @@ SUREST = 0.995
 # What a name is worth beside a likelier one: "Ada" says more than "the painter", and the
 # cluster's own name keeps the text consistent. Neither is worth much more doubt.
 PROPER_WORTH, OWN_WORTH = 0.12, 0.03
+_IN_A_NAME = ("compound", "flat")
 _NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other"}
 
 
@@ -175,6 +176,8 @@ class _Weigher:
             return False  # "madam" and "buddy" only address someone
         if family and label.proper and (self._lacks_article(name) or self._is_common(name)):
             return False
+        if family not in ("he", "she") and label.proper and self._is_tail(name):
+            return False
         if family == "they" and self._opens_a_list(name, span):
             return False
         # Of two mentions that must differ, only the likelier may have the name.
@@ -186,6 +189,12 @@ class _Weigher:
         document, (start, end) = self.document, self.linked.phrases[name].core
         before = start - 1 - (tag(document, start - 1) in ("JJ", "VBN"))
         return end - start == 1 and spelling(document, before) in ("a", "an", "the")
+
+    def _is_tail(self, name: Span) -> bool:
+        """As the "Holdings" of "Norvik Holdings" is."""
+        document, (start, end) = self.document, self.linked.phrases[name].core
+        joined = tag(document, start - 1) == "NNP" and not opens_sentence(document, start)
+        return end - start == 1 and joined and relation(document, start - 1) in _IN_A_NAME
 
     def _is_common(self, name: Span) -> bool:
         """As the "Man" of "Man jailed" is, whom the story goes on to call "a man"."""

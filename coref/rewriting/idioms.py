@@ -1,17 +1,21 @@
 """Places where even the right name would read as nonsense."""
 
+import re
+
 from coref.document import Document, Span
 from coref.rewriting.entities import Entities
 from coref.rewriting.verbs import Verbs
 from coref.rewriting.wording import Name
 from coref.text.english.lexicon import PRONOUNS, folded, word_set
-from coref.text.english.words import relation, sentence_of, spelling, tag
+from coref.text.english.words import one_line, relation, sentence_of, spelling, tag
 
 _DO = word_set("do does did done doing")
 _SEEM = word_set("seem seems seemed appear appears appeared")
 _THAT = word_set("that like as")
 _BESIDE = word_set("with about around behind before beside near")
 _SPOUSES = word_set("husband wife")
+_BEFORE_OWN = word_set("on into hold holds held holding")
+_NEXT_WORDS = re.compile(r",?\s+(?:the\s+)?(.{0,80})", re.IGNORECASE | re.DOTALL)
 _MOST_STEPS = 3  # from a word up to the verb whose subject it shares
 
 
@@ -31,8 +35,16 @@ def misfits(document: Document, word: int, name: Name) -> bool:
         return True
     if tag(document, word) != "PRP$":
         return False
+    if folded(name.text).startswith("one of "):
+        return True  # "one of the men's hat"
     circular = {folded(name.text.split()[-1]), spelling(document, word + 1)} == _SPOUSES
     return circular or name.text[-1] in '"”)]'  # "the wife's husband", and 'the "guide"'s'
+
+
+def stutters(document: Document, end: int, name: Name) -> bool:
+    """Whether the name would come twice running, if pasted up to this character."""
+    text, following = name.text.removeprefix("the "), _NEXT_WORDS.match(document.text, end)
+    return bool(following and re.match(rf"{re.escape(text)}\b", one_line(following[1])))
 
 
 def _is_empty_it(document: Document, word: int, verbs: Verbs) -> bool:
@@ -46,8 +58,9 @@ def _is_empty_it(document: Document, word: int, verbs: Verbs) -> bool:
 
 
 def _is_on_their_own(document: Document, word: int) -> bool:
-    """Unlike "on his own land"."""
-    alone = spelling(document, word - 1) == "on" and spelling(document, word + 1) == "own"
+    """Or "held her own", or "in its entirety". Unlike "on his own land"."""
+    before, after = spelling(document, word - 1), spelling(document, word + 1)
+    alone = (before in _BEFORE_OWN and after == "own") or (before, after) == ("in", "entirety")
     return alone and tag(document, word + 2)[:2] not in ("NN", "JJ")
 
 

@@ -20,6 +20,7 @@ from coref.text.english.words import is_pronoun, one_line, opens_sentence, spell
 DEEPEST_NAME = 2  # "her" -> "his mother" -> "Tom's mother"
 MOST_OWNERS = 1  # in a name; nobody can follow "Tom's wife's brother's dog"
 _OWNER = re.compile(r"(?:['’]s|s['’]) ")
+_SPOUSES = re.compile(r"^the (?:wife|husband)['’]s (?=(?:wife|husband)$)")
 _PLACEHOLDER_OPENS, _PLACEHOLDER_CLOSES = "{[<$%@", "}]>%"
 
 
@@ -86,6 +87,9 @@ class Names:
                 continue
             chars, pronoun = document.word_chars[word], PRONOUNS[spelling(document, word)]
             open_to_naming = pronoun.person == 3 or self.pronouns.is_spoken(word)
+            listed = phrase.coordinated and pronoun.form == "possessive" and word > phrase.head
+            if listed and pronoun.person == 3 and self.wording.revised:
+                continue  # "Tom and his son"
             inner = self._owner(chars, span, depth) if open_to_naming else None
             if inner and (said := self.pronouns.inflected(word, inner)):
                 parts += [document.text[done : chars.start], said]
@@ -94,7 +98,7 @@ class Names:
                 voice = word
             elif pronoun.person < 3 and pronoun.form == "independent" and self.shortening:
                 voice = word  # "a friend of mine"
-            elif not (phrase.coordinated and pronoun.form == "possessive" and word > phrase.head):
+            elif not listed:
                 return None  # moved, "his son" may be somebody else's, unlike "Tom and his son"
         text: str | None = one_line("".join([*parts, document.text[done:end]]))
         single = phrase.kind is Kind.NAME and not phrase.coordinated
@@ -108,7 +112,7 @@ class Names:
             text = self._form(text, span)
         owner = None
         if self.shortening:
-            text = self.descriptions.in_mid_sentence(text, phrase)
+            text = _SPOUSES.sub("the ", self.descriptions.in_mid_sentence(text, phrase))
             if phrase.kind is Kind.NOUN and not phrase.coordinated:
                 text = text if self.full else self.descriptions.briefest(text, phrase, span)
                 if self.wording.revised and not self.full:
@@ -125,7 +129,8 @@ class Names:
             plural=not one_person and self.wording.is_plural(phrase, called_they),
             proper=phrase.kind is Kind.NAME,
             coordinated=phrase.coordinated,
-            ends_in_plural=phrase.head < last and tag(document, last) in ("NNS", "NNPS"),
+            ends_in_plural=(phrase.head < last or (self.wording.revised and not one_person))
+            and tag(document, last) in ("NNS", "NNPS"),
             voice=voice,
             owner=owner,
         )

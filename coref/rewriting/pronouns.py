@@ -44,6 +44,7 @@ _AFTER_AN_ADVERB = word_set(". ; : ! ? -- — as at for in on to with")
 _NOUNS_IN_LY = word_set("family reply belly ally supply folly assembly")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
 _JOINED_AFTER = re.compile(r"[-/'’]?[^\W_]")
+_OWNED_PLURAL = re.compile(r"\S+['’]s(?: (?!of )[a-z-]+)+(?<![isu])s")  # whatever the parse says
 _NEAR_WORDS = 30
 
 
@@ -67,7 +68,7 @@ class Pronouns:
         verbs: dict[int, str] | None = {}
         may_govern = pronoun.form in ("subject", "plain") and pronoun.family in ("they", "i", "you")
         if may_govern and not name.plural:
-            if self._is_echoed(word):
+            if self._is_echoed(word) or _OWNED_PLURAL.fullmatch(name.text):
                 return None
             verbs = self.verbs.made_singular(word, pronoun.form == "subject")
         if text is None or verbs is None:

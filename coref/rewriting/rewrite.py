@@ -16,7 +16,7 @@ from coref.result.entity import Entity, Found
 from coref.result.resolution import Cluster
 from coref.rewriting.choices import Choice, from_clusters, from_guesses, from_quotations
 from coref.rewriting.entities import Entities
-from coref.rewriting.idioms import misfits, needs_a_pronoun
+from coref.rewriting.idioms import misfits, needs_a_pronoun, stutters
 from coref.rewriting.names import Names
 from coref.rewriting.nouns import noun_changes
 from coref.rewriting.pronouns import Changes, Pronouns
@@ -182,6 +182,8 @@ class _Rewriter:
     def _changes(self, span: Span, phrase: Phrase, choice: Choice, name: Name) -> Changes | None:
         source = self.entities.phrase(choice.name)
         if source is None or not self._makes_sense(span, phrase, source, name):
+            return None
+        if self.revised and stutters(self.document, self.document.char_span(phrase.core).end, name):
             return None
         if phrase.kind is Kind.PRONOUN:
             word = phrase.head

@@ -19,6 +19,10 @@ from coref.text.english.words import PARTICLES, is_capitalised, opens_sentence, 
 SETTLED_USES = 3
 # A surname keeps one of these. "Sir" and "Aunt" go with a first name, so they stay as they are.
 _POLITE = word_set("mr mrs ms miss")
+# Without one of these, a name is that of the place: "Hull Park" is not "Hull".
+_IN_A_PLACE = word_set(
+    "airport bridge cathedral council harbor harbour museum park police road station street zoo"
+)
 _DETACHABLE = OFFICES | _POLITE
 _PARAGRAPH = re.compile(r"\n\s*\n")
 _WHENCE = re.compile(r" (?:from|at|in|with) .*")
@@ -61,6 +65,8 @@ class Shortening:
                 return False
             # A thing keeps the start of its name: "Norland Holdings", but not "Lake Norland".
             shaped = use[0].isupper() if person else name.startswith(use + " ")
+            if not person and name.rpartition(" ")[2].lower() in _IN_A_PLACE:
+                return False
             return shaped and (uses[use] >= SETTLED_USES or not self._is_shared(use, whole))
 
         options = [name, *filter(will_do, kin)]
@@ -83,6 +89,8 @@ class Shortening:
         Once that has been pasted in this paragraph, she is "Quill", or "Mrs. Quill".
         """
         words = _WHENCE.sub("", name).split()
+        if folded(words[0]).rstrip(".") in OFFICES and "of" in words[3:]:
+            words = words[: words.index("of", 3)]  # "President Ada Quill of Norland"
         bare = [folded(word).rstrip(".") for word in words]
         titles = [n for n, word in enumerate(bare[:-2], 1) if word in _DETACHABLE]
         own = words[max(titles, default=0) :]

@@ -27,6 +27,9 @@ _TAKES_ARTICLE = re.compile(
 )
 _ADDRESS = re.compile(r"\S*(?:@|://)\w|www\.")
 _MEASURES = lexicon.word_set("lot couple number plenty")
+_PEOPLES = lexicon.word_set(
+    "british chinese dutch english french irish japanese portuguese spanish swiss vietnamese welsh"
+)
 _NATIONALITY = re.compile(r"(?:an|ish|ese|ch|i|ic|iss|ek|ine)$")
 
 
@@ -104,6 +107,8 @@ class Wording:
         looks_plural = head.endswith("s") and not head.endswith(("ss", "us", "is"))
         if looks_plural and (called_they or head_tag == "VBZ"):  # the tagger's slip for NNS
             return True
+        if first == "the" and phrase.head == phrase.core.start + 1 and head in _PEOPLES:
+            return called_they
         if phrase.kind is Kind.NAME:
             return head_tag in ("NNPS", "NNS") or (first == "the" and looks_plural)
         return head_tag in ("NNS", "NNPS", "JJ") or head in ("people", "police")
@@ -124,8 +129,10 @@ class Wording:
             return False
         if lower in lexicon.DETERMINERS | lexicon.QUANTIFIERS or lower in lexicon.PRONOUNS:
             return True
-        if word_tag.startswith("NNP"):
-            return False
+        if word_tag.startswith("NNP"):  # as the "Police" of "Police said" may be
+            alone = not "".join(self.document.words[word + 1 : word + 2]).istitle()
+            common = lower in self._inner_words and text not in self._inner_words
+            return self.revised and alone and common
         if lower in self._inner_words or word_tag in ("CD", "VBG", "VBN"):
             return True
         if text in self._inner_words:

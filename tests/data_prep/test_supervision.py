@@ -151,7 +151,7 @@ def test_excerpts_hold_every_word_once_with_its_labels_and_speaker():
         ),
         (
             "Ada Quill",
-            "Ada Quill (born 1950) is a painter from Hull. She taught art. Quill has lived in Leeds.",
+            "Ada Quill (born 1950) is a painter from Hull. She taught. Quill has lived in Leeds.",
             ["Ada Quill (born 1950)", "She", "Quill"],
         ),
         ("Norvik", "Norvik is a town in Norway. It is thought that Vikings founded it.", None),

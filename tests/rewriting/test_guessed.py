@@ -72,6 +72,12 @@ def test_full_names_on_request(parser):
     [Four daughters of the notary Tom Orrin|1] paid [their|2 1] brother. => ... paid the four daughters' brother.
     [About five fire crews|1] came. [They|2 1] waited. => ... The five fire crews waited.
     [Clean Rivers Act of 1996|1]: [it|2 1] bans dumping. => ... the Clean Rivers Act of 1996 bans dumping.
+    We met [President Ada Quill of Norland|1]. [Her|2 1] dog sat. => ... Ada Quill's dog sat.
+    We like [Hull Park|1]. [Hull|2 1] is big. [It|3 1] has a lake. => ... Hull Park has a lake.
+    [Police|1] came, and we told police. Then [they|2 1] left. => ... Then police left.
+    [The Chinese|1] came. [They|2 1] make silk. => ... The Chinese make silk.
+    [[Tom|1] and [his|2 1] team|3] kept [their|4 3] nerve. => Tom and Tom's team kept Tom and his team's nerve.
+    [The wife|1] left. We met [[her|2 1] husband|3]. [He|4 3] sat. => ... The husband sat.
     [Hull University|1] grew, and [it|2 1] hired. => ... and Hull University hired.
     [Man|1] jailed in Hull. [A man|2 1] was jailed after [he|3 2] stole. => ... after the man stole.
     [Ada|1] made [her|2 1] professional debut. => Ada made Ada's professional debut.
@@ -97,6 +103,11 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     [The wife|1] saw [her|2 1] husband.
     [Tom|1] lives on [his|2 1] own.
     [Tom|1], [he|2 1] left.
+    [Ada|1] held [her|2 1] own.
+    We read [the report|1] in [its|2 1] entirety.
+    [One of the guards|1] drew [his|2 1] gun.
+    We like Norvik [Holdings|1]. [It|2 1] grew.
+    [Norvik|1] shut [its|2 1] Norvik plant.
     We met [these two men|1] and the woman. [They|2 1] were tired.
     [Tom|1] took the map with [him|2 1].
     We had [a plan|1]. Tom did [it|2 1].

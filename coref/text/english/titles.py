@@ -25,12 +25,12 @@ HE_TITLES = word_set("mr mister sir lord monsieur uncle")
 SHE_TITLES = word_set("mrs ms miss lady madame madam mme mademoiselle dame aunt")
 # These are nobody's first name, and a full name can do without them.
 OFFICES = word_set(
-    """admiral agent ambassador archbishop capt captain cardinal chairman chairwoman chancellor
-    chef chief coach col colonel commander commissioner congressman congresswoman constable
-    corporal councillor deputy detective director doctor dr gen general gov governor inspector
-    judge justice lieutenant lt mayor minister nurse officer pastor premier president prime
-    principal private prof professor rabbi rep representative rev reverend secretary sen senator
-    sergeant sgt sheriff speaker vice"""
+    """admiral agent ambassador archbishop capt captain cardinal ceo chairman chairwoman
+    chancellor chef chief coach col colonel commander commissioner congressman congresswoman
+    constable corporal councillor deputy detective director doctor dr gen general gov governor
+    inspector judge justice lieutenant lt mayor minister nurse officer pastor premier
+    president prime principal private prof professor rabbi rep representative rev reverend
+    secretary sen senator sergeant sgt sheriff speaker vice"""
 )
 # Every word that is no part of the name itself.
 RANKS = OFFICES.union(
