@@ -78,7 +78,6 @@ class Recipe(NamedTuple):
     frozen_on: tuple[str, ...]  # the corpora of the ranker's training over a frozen encoder
     top_layers_on: tuple[str, ...] = ()  # and then of adapters in the top layers
     stages: tuple[Stage, ...] = ()  # and then every layer's, as far as the bundled model has come
-    averaged: int = 1  # how many of the last stages' weights the model is the mean of
     precision: float = WANTED_PRECISION  # of resolved text on OntoGUM dev
     entities: bool = True  # whether it gets the heads that find them
 
@@ -108,9 +107,13 @@ RECIPES = {
             Stage(400, MORE_GOLD, GENTLY | {"given_share": 0.6}, (LINKED_SCHEME,)),
             Stage(700, MORE_GOLD | {"litbank": 1.3, "gap": 0.6}, {"given_share": 0.6}),
             Stage(740, MORE_GOLD | {"gum": 3.0, "litbank": 1.4, "gap": 0.7}, {"given_share": 0.6}),
-            Stage(760, MORE_GOLD | {"litbank": 1.1, "gap": 0.5, "tne": 1.7}, {"given_share": 0.6}),
+            Stage(
+                760,
+                MORE_GOLD | {"litbank": 1.1, "gap": 0.5, "tne": 1.7},
+                {"given_share": 0.6},
+                mean_of=3,
+            ),
         ),
-        averaged=3,
         precision=0.935,  # with room to spare, since novels and MASC score lower
     ),
     "fast": Recipe(
@@ -169,10 +172,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif (run := _first_stages(args.name, recipe, corpora)) is None:
         return 1
     else:
-        runs = [run]
+        runs = []
         for number, stage in enumerate(recipe.stages, 1):
-            runs.append(_adapt(args.name, number, stage, runs[-1], corpora)[0])
-        run = averaged(runs[-recipe.averaged :], corpora.work / f"{args.name}-averaged")
+            runs.append(run := _adapt(args.name, number, stage, run, corpora)[0])
+            if stage.mean_of > 1:
+                run = averaged(runs[-stage.mean_of :], run.with_name(f"{run.name}-mean"))
         export(run, out, _card(recipe), int8=True)
     _finish(out, corpora, recipe)
     return 0
