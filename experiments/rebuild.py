@@ -94,6 +94,8 @@ RECIPES = {
                 {"bert_learning_rate": 7e-4, "task_learning_rate": 3e-4},
                 (LINKED_SCHEME,),
             ),
+            Stage(760, MORE_GOLD | {"gum": 2.6, "litbank": 0.8, "gap": 0.6}, {"given_share": 0.5}),
+            Stage(720, MORE_GOLD | {"gum": 3.4, "litbank": 0.8, "gap": 0.6}),
         ),
         entities=False,
     ),
