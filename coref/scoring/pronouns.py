@@ -72,7 +72,7 @@ class PronounKey:
     """The names that gold clusters allow for each pronoun of one text."""
 
     def __init__(self, gold: Document, forms: Collection[str] = THIRD_PERSON) -> None:
-        self._text, self._forms = gold.text, forms
+        self._text, self._forms, self._partial = gold.text, forms, gold.partial
         self._allowed: dict[int, list[str]] = {}  # by the pronoun's first character
         for cluster in gold.char_clusters or ():
             phrases = {span: " ".join(gold.text[slice(*span)].split()) for span in cluster}
@@ -85,10 +85,13 @@ class PronounKey:
         return any(is_name_for(pasted, mention) for mention in self._allowed.get(start, ()))
 
     def verdicts(self, edits: Iterable[Replacement]) -> Iterator[tuple[int, bool]]:
-        """Where each edit of a pronoun starts, and whether it is right."""
+        """Where each edit of a pronoun starts, and whether it is right.
+
+        A partly labelled document says nothing of the pronouns that it leaves unmarked.
+        """
         for start, end, pasted in edits:
             pronoun, *clitics = re.split(r"\s?['’]", self._text[start:end].lower())
-            if pronoun in self._forms:
+            if pronoun in self._forms and (start in self._allowed or not self._partial):
                 yield start, self.allows(start, pasted.rsplit(" ", 1)[0] if clitics else pasted)
 
     def score(self, edits: Iterable[Replacement]) -> PronounScore:

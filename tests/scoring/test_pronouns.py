@@ -1,6 +1,7 @@
 import json
 import random
 import runpy
+from dataclasses import replace
 
 import pytest
 
@@ -35,6 +36,13 @@ def test_precision_counts_every_edit_and_coverage_only_what_has_a_name():
     edits = [(9, 13, "Tom would"), (19, 21, "the van"), (25, 28, "Tom")]
     assert PronounKey(gold.document).score(edits) == PronounScore(right=1, made=3, possible=3)
     assert PronounKey(gold.document, HE_SHE).score(edits) == PronounScore(1, 2, 3)
+
+
+def test_a_partly_labelled_document_judges_only_its_labelled_pronouns():
+    gold = marked("[Tom|1] said [he|1] sold it to her.").document
+    edits = [(9, 11, "Tom"), (17, 19, "the van")]
+    assert PronounKey(gold).score(edits) == PronounScore(right=1, made=2, possible=1)
+    assert PronounKey(replace(gold, partial=True)).score(edits) == PronounScore(1, 1, 1)
 
 
 @pytest.mark.parametrize("forms", [THIRD_PERSON, HE_SHE])
