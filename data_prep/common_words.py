@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from coref.formats import read_documents
-from coref.text.markup.labels import COMMON_WORDS
+from coref.text.english.common import COMMON_WORDS
 
 FEWEST_USES = 12
 LOWER_TO_CAPITAL = 12

@@ -12,10 +12,10 @@ from coref.formats import read_documents
 from coref.io.json_records import JsonObject
 from coref.io.reading import read_text
 from coref.text.english import lexicon
+from coref.text.english.common import common_words
 from coref.text.english.naming import cluster_name, naming_mention
 from coref.text.english.phrases import Kind, mention_kind, short_name
 from coref.text.english.words import PARTICLES
-from coref.text.markup.labels import COMMON_WORDS
 from data_prep.gum import FULL, split_files
 
 _OPENING = re.compile(r"\((\d+)-([a-z]+)((?:-[^-()]*){5})(?:-([^()]+))?")
@@ -57,7 +57,7 @@ def gum_parts(folder: Path, split: str, parts: int) -> Iterator[Labelled]:
 
 def ecb(folder: Path, split: str) -> Iterator[Labelled]:
     """ECB+ marks no names, so a name is a capitalised mention that is not one common word."""
-    common = {*read_text(COMMON_WORDS).split(), *lexicon.PRONOUNS, *lexicon.PRO_FORMS}
+    common = {*common_words(), *lexicon.PRONOUNS, *lexicon.PRO_FORMS}
     for record in map(json.loads, read_text(folder / f"{split}.jsonl").splitlines()):
         text, clusters, entities = record["text"], defaultdict(list), []
         for mention in record["entity_mentions"]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from coref.document import Document, Span
+from coref.entities.capitals import without_common_words
 from coref.entities.definitions import CLOSERS, LONGEST_TERM, OPENERS, defined_term, term_after
 from coref.entities.heads import INSIDE, OUTSIDE
 from coref.entities.names import DIVISIONS, LEGAL_FORMS, MINOR_WORDS, NUMERAL
@@ -40,7 +41,7 @@ LONGEST_TITLE = 8
 def name_spans(document: Document, places: Sequence[int], people: np.ndarray) -> list[Span]:
     """In order. Each word has the tagger's place for it, and whether it is likely a person's."""
     names = _with_titles(list(_names(document, places, people)), _quoted_titles(document))
-    names = list(_whole(document, names))
+    names = list(without_common_words(document, list(_whole(document, names))))
     spans = sorted([*names, *_terms(document, names)])
     return [n for n in spans if n.end - n.start > 1 or spelling(document, n.start) not in _ADDRESS]
 

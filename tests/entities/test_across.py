@@ -262,10 +262,16 @@ def test_a_table_that_another_run_wrote_meanwhile_is_kept(table):
 
 
 @pytest.mark.parametrize(
-    ("name", "recurs"), [("Friday", True), ("May", True), ("Easter 1916", False)]
+    ("entity", "recurs"),
+    [
+        ("time:Friday", True),
+        ("time:May", True),
+        ("time:Easter 1916", False),
+        ("person:Prime Minister", True),
+        ("person:Mr. President", True),
+        ("person:President Ada Quill", False),
+    ],
 )
-def test_a_weekday_or_month_is_one_thing_only_within_one_story(name, recurs):
-    first, same_story, other = keys(
-        [line(f"time:{name}", about=a) for a in (BOXING, BOXING, FARMING)]
-    )
+def test_a_weekday_a_month_or_a_title_is_one_thing_only_within_one_story(entity, recurs):
+    first, same_story, other = keys([line(entity, about=a) for a in (BOXING, BOXING, FARMING)])
     assert first == same_story and (first != other) == recurs

@@ -12,6 +12,7 @@ from coref.entities.names import DIVISIONS, MINOR_WORDS, Name
 from coref.io.versions import read_record
 from coref.settings.config import ASSETS
 from coref.text.english.lexicon import MONTHS, word_set
+from coref.text.english.titles import RANKS
 
 WEIGHTS = ASSETS / "across.json"
 WEIGHTS_VERSION = 1
@@ -23,7 +24,7 @@ _KINDS = word_set(
     newspaper agency department center centre museum hotel church city town village state republic
     kingdom province island islands river sea ocean mount mountains lake awards festival"""
 )
-# Each of these names another day or month in each story.
+# Each of these names another day or month in each story, as a bare title does another person.
 _RECURRING = MONTHS | word_set("monday tuesday wednesday thursday friday saturday sunday")
 SAME_STORY = 0.5  # the least shared context
 _PRONOUNS = {"man": "he", "wife": "she", "miss": "she", "woman": "she"}
@@ -72,7 +73,8 @@ def evidence(new: Thing, known: Thing) -> Evidence | None:
     generic = is_generic(pair[0]) or is_generic(pair[1])
     telling = main >= (Match.VARIANT if people else Match.WORD) and not generic
     context = _shared_context(new, known, long)
-    if "time" in types and _RECURRING.issuperset(short) and context < SAME_STORY:
+    recurs = RANKS.issuperset(long) if people else "time" in types and _RECURRING.issuperset(short)
+    if recurs and context < SAME_STORY:
         return None
     return {
         f"{best.name.lower()}{', people' if people else ''}": 1,

@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 
 from coref.entities.names import MINOR_WORDS, Name, split_name
 from coref.result.entity import Entity
-from coref.text.english.lexicon import PRONOUNS, word_set
+from coref.text.english.common import common_words
+from coref.text.english.lexicon import PRONOUNS
 from coref.text.english.titles import RANKS
-from coref.text.markup.labels import COMMON_WORDS
 
 # These bound the work of one comparison, and the memory of one key.
 MOST_ALIASES = 32
@@ -93,7 +93,7 @@ def _split(alias: str, kind: str) -> Name:
 
 @cache
 def _generic_words() -> frozenset[str]:
-    return word_set(COMMON_WORDS.read_text("utf-8")).union(RANKS, MINOR_WORDS)
+    return common_words().union(RANKS, MINOR_WORDS)
 
 
 def _pronoun(entity: Entity, text: str) -> str:

@@ -6,17 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from coref.settings.config import ASSETS
+from coref.text.english.common import common_words
 from coref.text.english.lexicon import word_set
 from coref.text.english.titles import RANKS
 from coref.text.english.words import PARTICLES
 from coref.text.markup.prose import Builder, Prose
-
-COMMON_WORDS = ASSETS / "common_words.txt"
 
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:[^\S\n]?[AaPp][Mm]\b)?"
 _DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
@@ -184,13 +181,8 @@ def _is_personal(name: str) -> bool:
     if not _may_speak(name) or name.lower() in _NAMELESS:
         return False
     known = words[0] in _GIVEN_NAMES or not _ROLES.isdisjoint((words[0], words[-1]))
-    return known or not _common_words().issuperset(words)
+    return known or not common_words().issuperset(words)
 
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+(?:\.[^\W\d_]\b)*", name.lower())
-
-
-@cache
-def _common_words() -> frozenset[str]:
-    return frozenset(COMMON_WORDS.read_text("utf-8").split())
