@@ -9,34 +9,28 @@ import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
 import coref
+from coref.document import Document
 from coref.io.exits import guarded
-from coref.io.json_records import JsonObject, dump_line
-from coref.io.writing import write_text
+from coref.io.json_records import JsonObject
 from coref.result.entity import Found
 from coref.scoring.report import columns
-from coref.settings.locating import model_folder
 from data_prep.identities import Labelled, ecb, gum
+from experiments.corpora import Corpora
+from experiments.entities.encoded import Encoded
 
 RESAMPLES = 1000
 
 
-def predicted(gold: Sequence[Labelled], model: str, cache: Path) -> list[Labelled]:
-    """The model's entities for these texts, which are resolved only if ``cache`` is missing."""
-    if not cache.exists():
-        results = coref.load(model).pipe(line["text"] for line, _ in gold)
-        records = (
-            {"id": line["id"], "text": line["text"], **Found(result.entities).record()}
-            for (line, _), result in zip(gold, results, strict=True)
-        )
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        write_text(cache, "".join(map(dump_line, records)))
-    lines = map(json.loads, cache.read_text("utf-8").splitlines())
+def predicted(gold: Sequence[Labelled], encoded: Encoded, name: str) -> list[Labelled]:
+    """The model's entities for these texts, whose clusters are kept under ``name``."""
+    readings = encoded.texts(name, lambda: [Document(g["id"], g["text"]) for g, _ in gold])
+    results = (reading.with_entities(encoded.heads) for reading in readings)
+    lines = ({"id": r.id, "text": r.text, **Found(r.entities).record()} for r in results)
     return [Labelled(line, aligned(line, key)) for line, key in zip(lines, gold, strict=True)]
 
 
@@ -109,8 +103,8 @@ def measures(args: argparse.Namespace) -> Iterator[tuple[str, JsonObject]]:
         gold = list({"gum": gum, "ecbplus": ecb}[corpus](args.corpora / corpus, split))
         if not args.model:
             return gold
-        name = f"across-{_fingerprint(args.model)}-{corpus}-{split}.jsonl"
-        return predicted(gold, args.model, args.work / name)
+        encoded = Encoded(args.model, Corpora(args.corpora, args.work))
+        return predicted(gold, encoded, f"across-{corpus}-{split}")
 
     documents = read("gum", args.split)
     yield f"GUM {args.split}", measure(documents)
@@ -125,13 +119,6 @@ def measures(args: argparse.Namespace) -> Iterator[tuple[str, JsonObject]]:
     yield f"ECB+ {args.split}, with one-document ids", measure(documents)
 
 
-def _fingerprint(model: str) -> str:
-    digest = blake2b(digest_size=4)
-    for path in sorted(model_folder(model).glob("*.safetensors")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(
         prog="python -m experiments.entities.across", description=__doc__
@@ -140,7 +127,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--model", help="find the entities with this model")
     parser.add_argument("--split", choices=("train", "dev"), default="dev")
     parser.add_argument(
-        "--work", type=Path, default=Path("runs/models/entities"), help="keeps the resolved lines"
+        "--work", type=Path, default=Path("runs/models"), help="keeps the model's clusters"
     )
     parser.add_argument("--json", action="store_true", help="print one object")
     args = parser.parse_args(argv)

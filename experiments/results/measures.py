@@ -167,7 +167,7 @@ def _entities(name: str, bench: Bench) -> Figures | None:
     if not has_entities(model_folder(bench.model)):
         return None
     if name == "across":
-        options = ["--corpora", bench.corpora, "--work", bench.work / "entities", "--json"]
+        options = ["--corpora", bench.corpora, "--work", bench.work, "--json"]
         return dict(json.loads(printed(across.main, [*map(str, options), "--model", bench.model])))
     figures = ENTITY_MEASURES[name](Encoded(bench.model, Corpora(bench.corpora, bench.work)))
     return {key: round(value, 2) for key, value in figures.items()}
