@@ -115,8 +115,15 @@ RECIPES = {
                 {"given_share": 0.6},
                 mean_of=3,
             ),
+            Stage(
+                880,
+                MORE_GOLD
+                | {"gum": 3.0, "litbank": 1.4, "gap": 0.7, "taught_sample": 1.2, "openings": 1.5},
+                GENTLY,
+                mean_of=2,
+            ),
         ),
-        precision=0.935,  # with room to spare, since novels and MASC score lower
+        precision=0.93,  # with room to spare, since novels and MASC score lower
     ),
     "fast": Recipe(
         "330 MB",
@@ -178,7 +185,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for number, stage in enumerate(recipe.stages, 1):
             runs.append(run := _adapt(args.name, number, stage, run, corpora)[0])
             if stage.mean_of > 1:
-                run = averaged(runs[-stage.mean_of :], run.with_name(f"{run.name}-mean"))
+                run = runs[-1] = averaged(runs[-stage.mean_of :], run.with_name(f"{run.name}-mean"))
         export(run, out, _card(recipe), int8=True)
     _finish(out, corpora, recipe)
     return 0

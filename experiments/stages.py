@@ -30,7 +30,7 @@ class Stage(NamedTuple):
     mixture: Mapping[str, float]  # each corpus's weight
     changes: Mapping[str, Any] = {}
     schemes: tuple[str, ...] = ()  # to learn, beside those of its documents
-    mean_of: int = 1  # what goes on is the mean of this many stages' weights, ending with its own
+    mean_of: int = 1  # it hands on the mean of its weights and the last stages', this many in all
 
 
 def changes_in(name: str) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def test_an_average_of_stages_is_a_model_with_the_first_ones_schemes(tiny_model,
 
 def test_a_stage_starts_from_the_mean_that_the_last_one_asks_for(tmp_path, monkeypatch):
     starts, means, exported = [], [], []
-    stages = [Stage(1, {"gum": 1.0}, mean_of=count) for count in (1, 1, 2, 1)]
+    stages = [Stage(1, {"gum": 1.0}, mean_of=count) for count in (1, 1, 2, 2)]
     monkeypatch.setitem(rebuild.RECIPES, "fast", rebuild.RECIPES["fast"]._replace(stages=stages))
     monkeypatch.setattr(rebuild, "_first_stages", lambda *arguments: tmp_path / "frozen")
     monkeypatch.setattr(rebuild, "run_stage", lambda stage, seed, start, *_: starts.append(start))
@@ -93,5 +93,6 @@ def test_a_stage_starts_from_the_mean_that_the_last_one_asks_for(tmp_path, monke
     monkeypatch.setattr(rebuild, "_finish", lambda *arguments: None)
     assert rebuild.main(["fast", "--work", str(tmp_path)]) == 0
     runs = [tmp_path / f"fast-stage-{number}" for number in range(1, 5)]
-    assert starts == [tmp_path / "frozen", *runs[:2], tmp_path / "fast-stage-3-mean"]
-    assert (means, exported) == ([runs[1:3]], runs[3:])
+    third, fourth = (run.with_name(f"{run.name}-mean") for run in runs[2:])
+    assert starts == [tmp_path / "frozen", *runs[:2], third]
+    assert (means, exported) == ([runs[1:3], [third, runs[3]]], [fourth])
