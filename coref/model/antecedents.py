@@ -73,26 +73,35 @@ class AntecedentScorer(nn.Module):
         coarse = coarse.masked_fill(distances <= 0, -torch.inf)
         coarse, candidates = coarse.topk(min(self.config.max_top_antecedents, max(counts)), dim=1)
 
-        segments = mentions.segments[:, None] - mentions.segments[candidates]
+        rows, others = torch.arange(len(coarse), device=coarse.device)[:, None], candidates
+        real = None
+        if len(counts) > 1:  # short texts leave most columns empty, so each real pair gets a row
+            real = coarse.isfinite()
+            rows, others = rows.expand_as(real)[real][:, None], candidates[real][:, None]
+
+        segments = mentions.segments[rows] - mentions.segments[others]
         parts = [
-            self.speaker((mentions.speakers[:, None] == mentions.speakers[candidates]).long()),
-            self.genre(torch.full_like(candidates, genre)),
-            self.distance(buckets.gather(1, candidates)),
+            self.speaker((mentions.speakers[rows] == mentions.speakers[others]).long()),
+            self.genre(torch.full_like(others, genre)),
+            self.distance(buckets[rows, others]),
             self.segment_distance(segments.clamp(0, self.config.max_training_sentences - 1)),
         ]
         if self.match is not None and matches is not None:
-            parts.append(self.match(matches.gather(1, candidates)))
+            parts.append(self.match(matches[rows, others]))
         if self.word_gap is not None:
-            gaps = mentions.spans[:, :1] - mentions.spans[candidates, 1]
+            gaps = mentions.spans[rows, 0] - mentions.spans[others, 1]
             parts.append(
                 self.word_gap(torch.bucketize(gaps, gaps.new_tensor(GAP_EDGES), right=True))
             )
         if self.pairs is not None:
-            parts.append(self.pairs(mentions, candidates, given))
-        features = self.dropout(torch.cat(parts, dim=2))  # φ: [kept, antecedents, features]
+            parts.append(self.pairs(mentions, rows, others, given))
+        features = self.dropout(torch.cat(parts, dim=2))  # φ: [rows, antecedents, features]
 
         def scored(vectors: Tensor) -> Tensor:
-            return functional.pad(coarse + self._fine(vectors, candidates, features), (1, 0))
+            fine = self._fine(vectors, rows, others, features)
+            if real is not None:
+                fine = torch.zeros_like(coarse).masked_scatter(real, fine)
+            return functional.pad(coarse + fine, (1, 0))
 
         vectors = mentions.vectors
         scores = scored(vectors)
@@ -116,8 +125,8 @@ class AntecedentScorer(nn.Module):
             scores = scores + _lookup(self.match_prior(self.match.weight), matches)[..., 0]
         return scores
 
-    def _fine(self, vectors: Tensor, candidates: Tensor, features: Tensor) -> Tensor:
-        """The FFNN's score, [kept, antecedents]. Only g_i∘g_j and φ cost work for each pair."""
+    def _fine(self, vectors: Tensor, rows: Tensor, candidates: Tensor, features: Tensor) -> Tensor:
+        """The FFNN's score, [rows, antecedents]. Only g_i∘g_j and φ cost work for each pair."""
         own, other, product, rest = self.hidden.weight.split(self._parts, dim=1)
         if self.pairs is not None:
             rest = torch.cat([rest, self.pairs.project.weight], dim=1)
@@ -125,14 +134,15 @@ class AntecedentScorer(nn.Module):
         as_anaphor = linear("own", vectors, own, self.hidden.bias)  # [kept, hidden]
         as_antecedent = linear("other", vectors, other)
         values = CPU_BLOCK_VALUES if vectors.is_cpu else GPU_BLOCK_VALUES
-        rows = max(1, values // max(1, candidates.shape[1] * vectors.shape[1]))
-        rows = max(1, len(vectors)) if torch.is_grad_enabled() else rows
+        block = max(1, values // max(1, candidates.shape[1] * vectors.shape[1]))
+        block = max(1, len(rows)) if torch.is_grad_enabled() else block
         scores = []
-        columns = (vectors, as_anaphor, candidates, features)
-        for spans, anaphors, chosen, pairs in zip(*(c.split(rows) for c in columns), strict=True):
-            hidden = linear("product", spans[:, None] * _lookup(vectors, chosen), product)
+        columns = (column.split(block) for column in (rows, candidates, features))
+        for anaphors, chosen, pairs in zip(*columns, strict=True):
+            products = _lookup(vectors, anaphors) * _lookup(vectors, chosen)
+            hidden = linear("product", products, product)
             hidden += linear("rest", pairs, rest)
-            hidden += anaphors[:, None]
+            hidden += _lookup(as_anaphor, anaphors)
             hidden += _lookup(as_antecedent, chosen)
             hidden = self.dropout(hidden.relu_())
             scores.append(self.products(self.output, hidden).float().squeeze(2))

@@ -19,17 +19,20 @@ class PairFeatures(nn.Module):
         self.embedding = nn.Embedding(sum(SLOTS), size)
         self.project = nn.Linear(len(SLOTS) * size, hidden, bias=False)
 
-    def forward(self, mentions: Mentions, candidates: Tensor, given: bool) -> Tensor:
-        """The embedded codes, [kept, antecedents, features], which ``project`` takes."""
-        codes = pair_codes(mentions, candidates, given)
+    def forward(self, mentions: Mentions, rows: Tensor, candidates: Tensor, given: bool) -> Tensor:
+        """The embedded codes, [rows, antecedents, features], which ``project`` takes."""
+        codes = pair_codes(mentions, rows, candidates, given)
         return self.embedding(codes + codes.new_tensor((0, *SLOTS[:-1])).cumsum(0)).flatten(2)
 
 
-def pair_codes(mentions: Mentions, candidates: Tensor, given: bool) -> Tensor:
-    """[kept, antecedents, slots]. Names that end in 2 are the antecedent's."""
+def pair_codes(mentions: Mentions, rows: Tensor, candidates: Tensor, given: bool) -> Tensor:
+    """[rows, antecedents, slots], of the anaphors ``rows``, [rows, 1].
+
+    Names that end in 2 are the antecedent's.
+    """
     keys = mentions.match_keys[:, 1:2]
     table = torch.cat([mentions.traits, keys, mentions.spans[:, 1:]], dim=1)
-    kind, form, head, governor, first, initials, sentence, key, end = table[:, None].unbind(2)
+    kind, form, head, governor, first, initials, sentence, key, end = table[rows].unbind(2)
     kind2, _, head2, governor2, first2, initials2, sentence2, key2, end2 = table[candidates].unbind(
         2
     )

@@ -29,21 +29,39 @@ def codes(tiny_config):
     network = Network(read_config(tiny_config).updated({"pair_features": True}, "test").model)
     inputs = network.input_builder(document)(list(network.encoder.segmenter(document)))
     found, _ = network.mentions(inputs, network.encoder(inputs.passages))
-    return pair_codes(found, torch.arange(7).expand(7, 7), True)
+    return pair_codes(found, torch.arange(7)[:, None], torch.arange(7).expand(7, 7), True)
 
 
-@pytest.mark.parametrize("given", [False, True])
-def test_whole_phrases_leave_out_what_the_parse_splits_unless_it_is_given(tiny_config, given):
-    syntax = Syntax((2, 2, 2), ("det", "amod", "root"), ("DT", "JJ", "NN"))
-    mentions = (Span(0, 7),) if given else None
-    words = [["The", "old", "cat"]]
-    document = Document.from_words("d", words, syntax=syntax, char_mentions=mentions)
-    changes = {"whole_phrases": True, "span_unit": "word"}
+@pytest.mark.parametrize(
+    ("first", "mentions", "longer"),
+    [
+        ("on", None, ["the big", "the big old cat", "big old", "big old cat", "old cat"]),
+        (
+            "On",
+            None,
+            [
+                "On the",
+                "On the big old cat",
+                "the big",
+                "the big old cat",
+                "big old",
+                "big old cat",
+                "old cat",
+            ],
+        ),
+        ("on", (Span(3, 14),), ["the big old"]),
+    ],
+)
+def test_whole_phrases_leave_out_scraps_unless_they_are_given(tiny_config, first, mentions, longer):
+    words, tags = [first, "the", "big", "old", "cat", "."], ("IN", "DT", "JJ", "JJ", "NN", ".")
+    syntax = Syntax((4,) * 6, ("case", "det", "amod", "amod", "root", "punct"), tags)
+    document = Document.from_words("d", [words], syntax=syntax, char_mentions=mentions)
+    changes = {"whole_phrases": True, "span_unit": "word", "max_span_width": 6}
     network = Network(read_config(tiny_config).updated(changes, "test").model)
     inputs = network.input_builder(document)(list(network.encoder.segmenter(document)))
-    assert inputs.spans.tolist() == (
-        [[0, 2]] if given else [[0, 1], [0, 3], [1, 2], [1, 3], [2, 3]]
-    )
+    single = [] if mentions else words
+    found = [" ".join(words[start:end]) for start, end in inputs.spans.tolist()]
+    assert sorted(found) == sorted(single + longer)
 
 
 def test_a_list_of_names_is_plural(codes):

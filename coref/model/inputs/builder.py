@@ -12,7 +12,7 @@ from coref.document import Document, Span
 from coref.model.inputs.graph import Indices, Neighbours, edge_labels, local_heads, neighbours
 from coref.model.inputs.neighbours import Graph
 from coref.model.inputs.segments import Pieces, Segment
-from coref.model.inputs.span_features import candidate_spans, has_one_root, match_keys, span_syntax
+from coref.model.inputs.span_features import candidate_spans, like_phrases, match_keys, span_syntax
 from coref.model.inputs.traits import span_traits
 from coref.settings.config import ModelConfig
 
@@ -89,7 +89,7 @@ class InputBuilder:
         if config.reads_span_syntax and document.syntax:
             heads, codes = span_syntax(document.syntax, words, spans)
             if config.whole_phrases and self._given is None:
-                fit = has_one_root(codes)
+                fit = like_phrases(document.words[here], document.syntax.tags[here], spans, codes)
                 spans, document_spans = spans[fit], document_spans[fit]
                 heads, codes = heads[fit], codes[fit]
         if config.pair_features and document.syntax:

@@ -13,6 +13,10 @@ from coref.text.spelling import plain_spelling
 SYNTAX_SLOTS = 5
 # Tags and labels are hashed, so that any parser's inventory fits one table.
 SYNTAX_BUCKETS = 509
+# The Penn tags that a mention of several words hardly ever starts with, and ends with.
+_NO_EDGE = (",", ":", ".", "HYPH", "CC", "IN", "TO", "MD", "WDT")
+NEVER_FIRST = (*_NO_EDGE, "''", "-RRB-", "POS", "EX", "VB", "VBD", "VBP", "VBZ")
+NEVER_LAST = (*_NO_EDGE, "``", "-LRB-", "PRP$", "WP", "WRB")
 
 
 def candidate_spans(sentence_ids: Indices, word_tokens: Indices, most: int) -> Indices:
@@ -64,9 +68,19 @@ def span_syntax(syntax: Syntax, words: Span, spans: Indices) -> tuple[Indices, I
     return head, np.stack(codes, axis=1) + np.arange(SYNTAX_SLOTS) * SYNTAX_BUCKETS
 
 
-def has_one_root(codes: Indices) -> NDArray[np.bool_]:
-    """From ``span_syntax``'s codes, whether just one word of each span attaches outside it."""
-    return np.equal(codes[:, 2] % SYNTAX_BUCKETS, 1)
+def like_phrases(
+    words: Sequence[str], tags: Sequence[str], spans: Indices, codes: Indices
+) -> NDArray[np.bool_]:
+    """Which spans start and end as a phrase may, and are connected in the parse but for one arc.
+
+    That arc allows for a parser's error. Any capitalised word may be an edge, as in a title.
+    """
+    capitals = np.array([word[:1].isupper() for word in words])
+    opens, closes = (capitals | ~np.isin(tags, never) for never in (NEVER_FIRST, NEVER_LAST))
+    first, last = spans[:, 0], spans[:, 1] - 1
+    roots = codes[:, 2] % SYNTAX_BUCKETS
+    fit: NDArray[np.bool_] = (first == last) | (opens[first] & closes[last] & (roots <= 2))
+    return fit
 
 
 def match_keys(words: Sequence[str], spans: Indices, heads: Indices) -> Indices:
