@@ -27,8 +27,11 @@ from data_prep.prose import read_prose
 SHARD_WORDS = 20_000  # which is all that a stopped run loses
 
 
-def shards(prose: Path, words: int) -> Iterator[list[Document]]:
-    """Documents from each file in turn, until they hold this many words."""
+def shards(prose: Path, words: int, skip: int = 0) -> Iterator[list[Document]]:
+    """Documents from each file in turn, until they hold this many words.
+
+    They are those that follow what ``shards(prose, skip)`` gives.
+    """
     files = sorted(prose.glob("*.jsonl")) if prose.is_dir() else [prose]
     streams = {read_prose(file): 0.0 for file in files}  # how much of each has been read
     sizes = dict(zip(streams, (file.stat().st_size for file in files), strict=True))
@@ -38,9 +41,12 @@ def shards(prose: Path, words: int) -> Iterator[list[Document]]:
         if (document := next(behind, None)) is None:
             del streams[behind]
             continue
-        shard.append(document)
         streams[behind] += len(document.text) / sizes[behind]
         length = len(document.text.split())
+        if skip > 0:
+            skip -= length
+            continue
+        shard.append(document)
         held, words = held + length, words - length
         if held >= SHARD_WORDS:
             yield shard
@@ -49,10 +55,12 @@ def shards(prose: Path, words: int) -> Iterator[list[Document]]:
         yield shard
 
 
-def taught(teacher: coref.Resolver, documents: Iterable[Document]) -> Iterator[Document]:
+def taught(
+    teacher: coref.Resolver, documents: Iterable[Document], scheme: str | None
+) -> Iterator[Document]:
     for decoded in teacher.decoded(documents):
         record = teacher_record(decoded.mention_scores, decoded.linked.choices)
-        yield replace(decoded.document, scheme="ontonotes", extra={TEACHER_KEY: record})
+        yield replace(decoded.document, scheme=scheme or "ontonotes", extra={TEACHER_KEY: record})
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -61,15 +69,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
     parser.add_argument("--teacher", default=DEFAULT_MODEL, metavar="NAME|DIR")
     parser.add_argument("--words", type=int, default=3_000_000, help="default: %(default)s")
+    parser.add_argument(
+        "--skip", type=int, default=0, metavar="WORDS", help="pass over those already taught"
+    )
+    parser.add_argument("--scheme", help="which of its annotation schemes the teacher follows")
     args = parser.parse_args(argv)
-    teacher = coref.load(args.teacher)
-    folder = args.out / tensors_digest(model_folder(args.teacher) / WEIGHTS_FILE)[:16]
+    teacher = coref.load(args.teacher, scheme=args.scheme)
+    digest = tensors_digest(model_folder(args.teacher) / WEIGHTS_FILE)[:16]
+    folder = args.out / (f"{digest}-{args.scheme}" if args.scheme else digest)
     folder.mkdir(parents=True, exist_ok=True)
     with open_output(args.out / "train.jsonl") as whole:
-        for shard in tqdm(shards(args.prose, args.words), unit=" shards", disable=None):
+        for shard in tqdm(shards(args.prose, args.words, args.skip), unit=" shards", disable=None):
             if not (path := folder / f"{content_hash(shard)[:16]}.jsonl").exists():
-                lines = (format_document(document, "jsonl") for document in taught(teacher, shard))
-                write_text(path, "".join(lines))
+                labelled = taught(teacher, shard, args.scheme)
+                write_text(path, "".join(format_document(d, "jsonl") for d in labelled))
             with path.open(encoding="utf-8") as part:
                 shutil.copyfileobj(part, whole)
 

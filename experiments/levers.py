@@ -17,6 +17,7 @@ import coref
 from coref.document import Document
 from coref.io.exits import guarded
 from coref.model.checkpoint import load_network
+from coref.model.encoder.units import masked_units
 from coref.settings.locating import model_folder
 from coref.settings.model_folder import ModelSettings
 from coref.settings.presets import read_config
@@ -109,7 +110,10 @@ def adapted_encoder(model: str, out: Path) -> dict[str, Any]:
     settings = ModelSettings.read(folder := model_folder(model))
     config = settings.config.model
     if not out.exists():
-        load_network(folder, settings).encoder.transformer.merge_and_unload().save_pretrained(out)
+        merged = load_network(folder, settings).encoder.transformer.merge_and_unload()
+        if config.encoder_units:
+            merged.config.intermediate_size = len(masked_units(config.encoder_units[0]))
+        merged.save_pretrained(out)
     return {
         "encoder": str(out.resolve()),
         "tokenizer": config.encoder,

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 import torch
@@ -14,15 +15,17 @@ from coref.io.tensors import write_tensors
 from coref.io.writing import write_text
 from coref.model.checkpoint import load_network
 from coref.model.weights import read_weights
-from coref.settings.model_folder import WEIGHTS_FILE, ModelSettings
+from coref.settings.model_folder import SETTINGS_FILE, WEIGHTS_FILE, ModelSettings
 from coref.training.loop import train
 from coref.training.processes import join_processes
 from coref.training.validation import validate
 from experiments.corpora import Corpora
+from experiments.narrowing import narrowed
 
 CONFIGS = Path(__file__).parent / "configs"
 # The mean over these dev sets, where a stage trains on them, chooses its weights.
 JUDGES = ("gum", "litbank", "gap", "constructions")
+SAMPLE = 200  # of a stage's documents, on which the units that it keeps are chosen
 
 
 class Stage(NamedTuple):
@@ -31,6 +34,7 @@ class Stage(NamedTuple):
     changes: Mapping[str, Any] = {}
     schemes: tuple[str, ...] = ()  # to learn, beside those of its documents
     mean_of: int = 1  # it hands on the mean of its weights and the last stages', this many in all
+    units: int = 0  # first, narrow the encoder's feed-forward layers to this many
 
 
 def changes_in(name: str) -> dict[str, Any]:
@@ -56,6 +60,11 @@ def score_to_beat(stage: Stage, model: Path, corpora: Corpora) -> float:
 def run_stage(stage: Stage, seed: int, start: Path, run: Path, corpora: Corpora) -> float:
     """Train into ``run``, going on where it stopped, and return the best mean dev score."""
     documents = [document for name in stage.mixture for document in corpora.read(name)]
+    if stage.units:
+        narrow = run.with_name(f"{run.name}-start")
+        if not (narrow / SETTINGS_FILE).exists():
+            narrowed(start, stage.units, Random(seed).choices(documents, k=SAMPLE), narrow)
+        start = narrow
     dev, settings = _dev(stage, corpora), ModelSettings.read(start)
     schemes = [*settings.config.model.schemes, *(d.scheme for d in documents if d.scheme)]
     schemes += stage.schemes

@@ -25,6 +25,7 @@ class ModelConfig:
     tokenizer: str = ""
     tokenizer_revision: str = "main"
     encoder_layers: tuple[int, ...] = ()
+    encoder_units: tuple[str, ...] = ()
     encoder_training: Literal["full", "frozen", "lora"] = "full"
     lora_rank: int = within(8, 1)
     lora_alpha: float = 16.0

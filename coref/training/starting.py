@@ -44,6 +44,8 @@ def _shrunk(before: ModelConfig, now: ModelConfig) -> str | None:
     """The setting, if any, under which the old adapters do not fit."""
     if now.encoder_training != "lora":
         return "encoder_training"
+    if now.encoder_units != before.encoder_units:
+        return "encoder_units"
     if now.lora_rank < before.lora_rank:
         return "lora_rank"
     if now.lora_top_layers and not 0 < before.lora_top_layers <= now.lora_top_layers:

@@ -74,6 +74,7 @@ def test_whatever_decides_the_numbers_is_in_the_key(tiny_encoder, tmp_path, weig
     assert not found(config, weights, "float32")
     for change in ({"lora_alpha": 3.0}, {"encoder_layers": (2,)}, {"encoder_training": "frozen"}):
         assert not found(replace(config, **change), weights)
+    assert not found(replace(config, encoder_units=("ff",)), weights)
     for path in (weights, *folder.iterdir()):
         content = path.read_bytes()
         path.write_bytes(content + b" ")

@@ -177,7 +177,8 @@ def test_the_cache_encodes_once_and_is_keyed_by_layers_and_weights(
     copy = shutil.copytree(tiny_encoder, tmp_path / "copy")
     weights = load_file(copy / "model.safetensors")
     save_file({name: 2 * weight for name, weight in weights.items()}, copy / "model.safetensors")
-    for other in (encoder(tiny_encoder, encoder_layers=(1,)), encoder(copy)):
+    changes = {"encoder_layers": (1,)}, {"encoder_units": ("f",)}
+    for other in (*(encoder(tiny_encoder, **change) for change in changes), encoder(copy)):
         assert not torch.equal(FeatureCache(other)(PASSAGES)[0], stored[0])
 
 
@@ -211,7 +212,13 @@ def test_being_offline_gets_a_clear_message(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"encoder_layers": (4,)}, "layers 1 to 3"), ({"max_segment_len": 600}, "limit, 512")],
+    [
+        ({"encoder_layers": (4,)}, "layers 1 to 3"),
+        ({"max_segment_len": 600}, "limit, 512"),
+        ({"encoder_units": ("ff", "f" * 17)}, "give layer 2 a hexadecimal mask of some of its 64"),
+        ({"encoder_units": ("0",)}, "give layer 1 a hexadecimal mask"),
+        ({"encoder_units": ("half",)}, "give layer 1 a hexadecimal mask"),
+    ],
 )
 def test_settings_that_the_encoder_cannot_meet(tiny_encoder, changes, message):
     with pytest.raises(InputError, match=message):

@@ -96,3 +96,25 @@ def test_labelling_resumes_and_a_student_learns_from_it_alone(
     assert main(["train", str(tiny_config), *data, "--out", str(tmp_path / "misled")]) == 0
     scores = json.loads((tmp_path / "misled/run.json").read_text())["progress"]["scores"]
     assert scores[-1]["conll"] < 30
+
+
+def test_skipping_goes_on_from_the_documents_that_those_words_gave(tmp_path):
+    for name, length in (("a", 3), ("b", 7)):
+        records = ({"id": f"{name}{n}", "text": "word " * length} for n in range(9))
+        (tmp_path / f"{name}.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records))
+
+    def ids(*counts):
+        return [document.id for shard in taught.shards(tmp_path, *counts) for document in shard]
+
+    assert len(ids(25)) == 6
+    assert ids(25) + ids(1000, 25) == ids(1000)
+
+
+def test_labels_under_another_scheme_are_kept_apart(tiny_model, tiny_corpus, tmp_path):
+    data = ["--train", str(tiny_corpus), "--dev", str(tiny_corpus), "--out", str(tmp_path / "m")]
+    changes = ["--set=num_epochs=1", '--set=schemes=["ontonotes", "litbank"]']
+    assert main(["finetune", "--model", str(tiny_model), *data, *changes]) == 0
+    words = [str(tiny_corpus), "--teacher", str(tmp_path / "m"), "--out", str(tmp_path)]
+    for option, scheme in (([], "ontonotes"), (["--scheme", "litbank"], "litbank")):
+        taught.main([*words, *option])
+        assert {d.scheme for d in read_documents([tmp_path / "train.jsonl"])} == {scheme}

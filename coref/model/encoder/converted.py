@@ -98,7 +98,7 @@ def _key(config: ModelConfig, weights: Path) -> str:
     processor = torch.cpu.get_capabilities()
     facts = [
         [(path.name, source_digest(path)) for path in sources],
-        max(config.encoder_layers, default=None),
+        [max(config.encoder_layers, default=None), config.encoder_units],
         trained and [config.encoder_training, adapters, source_digest(weights)],
         [CONVERTED_VERSION, __version__, SAMPLE, *map(version, _LIBRARIES)],
         [processor.get("cpu_name"), sorted(key for key, has in processor.items() if has is True)],

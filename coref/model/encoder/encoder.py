@@ -15,6 +15,7 @@ from coref.model.encoder.cache import source_digest
 from coref.model.encoder.files import WEIGHT_SUFFIXES, folders, source_files
 from coref.model.encoder.linear import has_bfloat16, replace_linears, weight_limit
 from coref.model.encoder.pretrained import load_tokenizer, load_transformer
+from coref.model.encoder.units import keep_units
 from coref.model.encoder.unpadded import UnpaddedBert, is_bert
 from coref.model.inputs.segments import Pieces, Segmenter
 from coref.settings.config import ModelConfig, Precision
@@ -71,6 +72,7 @@ class Encoder(nn.Module):
         self._folder, tokenizer_folder = folders(config, checked=converted is None)
         self.frozen = converted is not None or config.encoder_training == "frozen"
         self.precision: Precision = "int8" if converted else "float32"
+        self._units = config.encoder_units
         self.transformer: Any
         if converted:
             self.transformer, self._vocabulary, self._trained_digest = converted
@@ -79,6 +81,8 @@ class Encoder(nn.Module):
             tokenizer = load_tokenizer(tokenizer_folder)
             highest = max(config.encoder_layers, default=None)
             self.transformer = load_transformer(self._folder, highest)
+            if config.encoder_units:
+                keep_units(self.transformer, config.encoder_units)
             shape = self.transformer.config
             depth, width = shape.num_hidden_layers, shape.hidden_size
             self._vocabulary, self._trained_digest = _vocabulary(tokenizer, shape), ""
@@ -144,6 +148,7 @@ class Encoder(nn.Module):
         for path in source_files(self._folder):
             if path.name == "config.json" or path.suffix in WEIGHT_SUFFIXES:
                 files.update(bytes.fromhex(source_digest(path)))
+        files.update(" ".join(self._units).encode())
         weights = files.hexdigest() + self._trained_digest
         precision = f"int8/{weight_limit()}" if self.precision == "int8" else self.precision
         precision += "+bfloat16" * (self._unpadded and self.transformer.bfloat16_attention)
@@ -204,6 +209,9 @@ class Encoder(nn.Module):
             r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=targets
         )
         self.transformer = get_peft_model(self.transformer, adapters)
+        for number in range(max(0, lowest), min(len(config.encoder_units), max(self.layers))):
+            # It is stored with the adapters, since it makes up for the units that are gone.
+            self.transformer.encoder.layer[number].output.dense.base_layer.bias.requires_grad_()
 
 
 def _vocabulary(tokenizer: Any, shape: Any) -> Vocabulary:
