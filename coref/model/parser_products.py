@@ -14,11 +14,19 @@ BLOCK_ROWS = 256  # whose products are still in the cache when they are copied
 class PackedOps(NumpyOps):  # type: ignore[misc]
     """As with BLIS, and unlike NumPy, no word's result depends on the words that it comes with."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        # By the address of their weights, which are held so that no other array can have it.
+        self._layers: dict[tuple[Any, ...], tuple[PackedLinear, Any]] = {}
+
     def gemm(
         self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False
     ) -> Any:
-        rows, weight = torch.from_numpy(x.T if trans1 else x), torch.tensor(y if trans2 else y.T)
-        layer = PackedLinear(plain_linear(weight))
+        """``y`` must be weights that never change."""
+        rows, weight = torch.from_numpy(x.T if trans1 else x), y if trans2 else y.T
+        if (key := (weight.ctypes.data, weight.shape, weight.strides)) not in self._layers:
+            self._layers[key] = PackedLinear(plain_linear(torch.tensor(weight))), weight
+        layer = self._layers[key][0]
         out = self.alloc2f(len(rows), len(weight), zeros=False) if out is None else out
         for start in range(0, len(rows), BLOCK_ROWS):
             count = len(block := rows[start : start + BLOCK_ROWS])
