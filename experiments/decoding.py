@@ -1,4 +1,4 @@
-"""Choosing a model's link biases, and its cuts for singletons and for weak spans, on dev."""
+"""Choosing a model's link biases, and its cuts for singletons, weak spans and pairs, on dev."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -18,7 +18,8 @@ from experiments.corpora import Corpora
 BIASES = (0.0, 1.0, 2.0, 3.0)
 CUTS = (-1.0, 0.0, 1.0)
 # Each saves more time than the last. The highest is taken that costs no more than this much F1.
-MENTION_CUTS, NEGLIGIBLE = (-100.0, -5.0, -4.0, -3.0), 0.1
+SAVINGS = {"mention_cut": (-100.0, -5.0, -4.0, -3.0), "pair_cut": (-100.0, -2.0, -1.0, 0.0)}
+NEGLIGIBLE = 0.1
 
 
 def tune_decoding(folder: Path, corpora: Corpora) -> None:
@@ -58,6 +59,6 @@ def tune_decoding(folder: Path, corpora: Corpora) -> None:
         if LINKED_SCHEME in schemes:
             given = [replace(with_gold_mentions(d), scheme=LINKED_SCHEME) for d in articles]
             config = best(given, biases(LINKED_SCHEME))
-        cuts = ({"mention_cut": cut} for cut in MENTION_CUTS)
-        config = best([*articles, *novels], cuts, NEGLIGIBLE)
+        for name, cuts in SAVINGS.items():
+            config = best([*articles, *novels], ({name: cut} for cut in cuts), NEGLIGIBLE)
     replace(settings, config=config).write(folder)

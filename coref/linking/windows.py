@@ -111,7 +111,8 @@ class _Reader:
         starts = mentions.spans.new_tensor(self._starts)
         texts = torch.bucketize(mentions.spans[:, 0].contiguous(), starts, right=True) - 1
         counts = texts.bincount().tolist()
-        ranked = self._network.antecedents(mentions, inputs.genre, inputs.given, counts)
+        cut = self._config.pair_cut
+        ranked = self._network.antecedents(mentions, inputs.genre, inputs.given, counts, cut)
         ranked = AntecedentScores(*(column.cpu() for column in ranked))
         for_scheme = self._config.scheme_link_biases[inputs.scheme : inputs.scheme + 1]
         ranked.scores[:, 0] -= self._config.link_bias + sum(for_scheme)

@@ -62,9 +62,17 @@ class AntecedentScorer(nn.Module):
         self.products = Products()
 
     def forward(
-        self, mentions: Mentions, genre: int, given: bool = False, counts: Sequence[int] = ()
+        self,
+        mentions: Mentions,
+        genre: int,
+        given: bool = False,
+        counts: Sequence[int] = (),
+        cut: float = -torch.inf,
     ) -> AntecedentScores:
-        """If the mentions are of several texts, ``counts`` says how many each has."""
+        """If the mentions are of several texts, ``counts`` says how many each has.
+
+        Unless they are given, a pair whose coarse score is under ``cut`` is ruled out.
+        """
         counts = counts or [len(mentions.spans)]
         distances = mentions.ranks[:, None] - mentions.ranks  # [kept, kept]
         buckets = torch.bucketize(distances, distances.new_tensor(DISTANCE_EDGES), right=True)
@@ -75,7 +83,9 @@ class AntecedentScorer(nn.Module):
 
         rows, others = torch.arange(len(coarse), device=coarse.device)[:, None], candidates
         real = None
-        if len(counts) > 1:  # short texts leave most columns empty, so each real pair gets a row
+        if pruned := not given and bool((weak := coarse.isfinite() & (coarse < cut)).any()):
+            coarse = coarse.masked_fill(weak, -torch.inf)
+        if pruned or len(counts) > 1:  # most columns are empty, so each real pair gets a row
             real = coarse.isfinite()
             rows, others = rows.expand_as(real)[real][:, None], candidates[real][:, None]
 

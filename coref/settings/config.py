@@ -130,6 +130,7 @@ class PredictConfig:
     scheme_link_biases: tuple[float, ...] = within((), -100, 100)
     singleton_cut: float = within(0.0, -100, 100)
     mention_cut: float = within(-100.0, -100, 100)
+    pair_cut: float = within(-100.0, -100, 100)
     short_text_cut: float = within(-100.0, -100, 100)
     window_words: int = within(6000, 1)
     carried_spans: int = 200

@@ -45,7 +45,8 @@ def test_stages_end_when_dev_stops_rising_and_leave_a_model(further, tmp_path, m
     settings = ModelSettings.read(folder := tmp_path / "bundled/fast")
     assert settings.card["scores"] == "CoNLL F1 100.0 on OntoGUM dev"
     assert settings.config.predict.link_bias in decoding.BIASES
-    assert settings.config.predict.mention_cut == max(decoding.MENTION_CUTS)  # which costs nothing
+    for name, cuts in decoding.SAVINGS.items():  # which cost nothing here
+        assert getattr(settings.config.predict, name) == max(cuts)
     assert any(".layer.0." in name for name in read_tensors(folder / WEIGHTS_FILE)[0])
     result = coref.load(folder)("Otto sold his piano. He never missed the noise.")
     assert [m.text for m in result.clusters[0]] == ["Otto", "his", "He"]

@@ -66,7 +66,7 @@ def documents(parser):
 )
 def test_each_text_gets_bit_for_bit_what_it_gets_alone(tiny_config, documents, changes, cut, joins):
     network, counts = rounded_network(tiny_config, **changes)
-    config = replace(LINKING, mention_cut=cut)
+    config = replace(LINKING, mention_cut=cut, pair_cut=cut)
     together = link_documents(network, documents, config, network.encoder, True)
     assert (max(map(len, counts)) > 3) == joins
     assert sum(len(found.links) for found in together) > 10

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+import torch
 
 from coref.document import Document, Span
 from coref.linking.clustering import Forest, Link, Links, components
@@ -120,6 +121,24 @@ def test_the_link_bias_trades_links_against_the_dummy(watched, parser):
     ]
     none, usual, every = (len(one.links) for one in found)
     assert 0 == none < usual < every == len(found[2].mention_scores) - 1
+
+
+@torch.inference_mode()
+def test_the_pair_cut_rules_out_weak_pairs_and_leaves_the_others_scores(watched, parser):
+    network, ranked = watched
+    eager = replace(SMALL, link_bias=100)
+    linked(network, parser, TEXTS[0], eager)
+    mentions = ranked[0]
+    whole = network.antecedents(mentions, 0).scores
+    left = []
+    for cut in (-100, -20, -10, -5, 0, 5, 10, 100):
+        scores = network.antecedents(mentions, 0, cut=cut).scores
+        kept = scores.isfinite()
+        assert scores[kept].tolist() == pytest.approx(whole[kept].tolist(), abs=1e-4)
+        left.append(int(kept[:, 1:].sum()))
+    assert left == sorted(left, reverse=True) and len(set(left)) > 2 and left[-1] == 0
+    assert network.antecedents(mentions, 0, given=True, cut=100).scores.isfinite().sum() > left[0]
+    assert not linked(network, parser, TEXTS[0], replace(eager, pair_cut=100))[1].links
 
 
 def test_the_mention_cut_drops_weak_spans_and_keeps_the_others_distances(watched, parser):
