@@ -4,6 +4,7 @@ Run it again to go on where it stopped, or with more --words to add to what it h
 """
 
 import argparse
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,12 +26,14 @@ from coref.training.teaching import teacher_record
 from data_prep.prose import read_prose
 
 SHARD_WORDS = 20_000  # which is all that a stopped run loses
+_HE_OR_SHE = re.compile(r"\b(?:he|him|his|she|her)\b", re.IGNORECASE)
 
 
-def shards(prose: Path, words: int, skip: int = 0) -> Iterator[list[Document]]:
+def shards(prose: Path, words: int, skip: int = 0, he_she: float = 0.0) -> Iterator[list[Document]]:
     """Documents from each file in turn, until they hold this many words.
 
-    They are those that follow what ``shards(prose, skip)`` gives.
+    They are those that follow what ``shards(prose, skip)`` gives, and in which at least the share
+    ``he_she`` of the words are forms of those pronouns.
     """
     files = sorted(prose.glob("*.jsonl")) if prose.is_dir() else [prose]
     streams = {read_prose(file): 0.0 for file in files}  # how much of each has been read
@@ -45,6 +48,8 @@ def shards(prose: Path, words: int, skip: int = 0) -> Iterator[list[Document]]:
         length = len(document.text.split())
         if skip > 0:
             skip -= length
+            continue
+        if len(_HE_OR_SHE.findall(document.text)) < he_she * length:
             continue
         shard.append(document)
         held, words = held + length, words - length
@@ -72,6 +77,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument(
         "--skip", type=int, default=0, metavar="WORDS", help="pass over those already taught"
     )
+    parser.add_argument(
+        "--he-she", type=float, default=0.0, metavar="SHARE", help="of a text's words, at least"
+    )
     parser.add_argument("--scheme", help="which of its annotation schemes the teacher follows")
     args = parser.parse_args(argv)
     teacher = coref.load(args.teacher, scheme=args.scheme)
@@ -79,7 +87,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     folder = args.out / (f"{digest}-{args.scheme}" if args.scheme else digest)
     folder.mkdir(parents=True, exist_ok=True)
     with open_output(args.out / "train.jsonl") as whole:
-        for shard in tqdm(shards(args.prose, args.words, args.skip), unit=" shards", disable=None):
+        chosen = shards(args.prose, args.words, args.skip, args.he_she)
+        for shard in tqdm(chosen, unit=" shards", disable=None):
             if not (path := folder / f"{content_hash(shard)[:16]}.jsonl").exists():
                 labelled = taught(teacher, shard, args.scheme)
                 write_text(path, "".join(format_document(d, "jsonl") for d in labelled))

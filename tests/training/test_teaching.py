@@ -110,6 +110,14 @@ def test_skipping_goes_on_from_the_documents_that_those_words_gave(tmp_path):
     assert ids(25) + ids(1000, 25) == ids(1000)
 
 
+def test_texts_with_few_of_he_and_she_can_be_passed_over(tmp_path):
+    texts = ["She sold her piano.", "The shelf is here.", "Otto said that he slept.", "HIS hat"]
+    path = tmp_path / "prose.jsonl"
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    [shard] = taught.shards(path, 6, he_she=0.25)
+    assert [document.text for document in shard] == [texts[0], texts[3]]
+
+
 def test_labels_under_another_scheme_are_kept_apart(tiny_model, tiny_corpus, tmp_path):
     data = ["--train", str(tiny_corpus), "--dev", str(tiny_corpus), "--out", str(tmp_path / "m")]
     changes = ["--set=num_epochs=1", '--set=schemes=["ontonotes", "litbank"]']
