@@ -17,7 +17,12 @@ class Corpus(NamedTuple):
     builder: str = ""  # in data_prep, if it has another name than the corpus
 
 
-_TAUGHT = Corpus("prose model-labelled by accurate", "prose", builder="taught")
+def _taught(source: str, options: str = "") -> Corpus:
+    title = "prose model-labelled by accurate"
+    return Corpus(title, source, tuple(options.split()), builder="taught")
+
+
+_NOVELS = "prose/fiction.jsonl"
 CORPORA = {
     "gum": Corpus("OntoGUM train", "gum", ("--singletons",)),
     "excerpts": Corpus("OntoGUM train", "gum", derived=True),
@@ -30,8 +35,13 @@ CORPORA = {
     "repeated_names": Corpus("pronouns made from repeated names", "prose"),
     "openings": Corpus("Wikipedia openings labelled by rule", "prose"),
     "doubtful": Corpus("model-labelled doubtful cases", "prose"),
-    "taught": _TAUGHT,
-    "taught_sample": _TAUGHT._replace(options=("--words", "200000")),
+    "taught": _taught("prose"),
+    # Parts of that prose, none of which shares a text with another.
+    "taught_sample": _taught("prose", "--words 200000"),
+    "taught_more": _taught("prose", "--skip 200000 --words 451000"),
+    "taught_fiction": _taught(_NOVELS, "--scheme litbank --skip 700000 --words 200000"),
+    "taught_more_fiction": _taught(_NOVELS, "--scheme litbank --skip 900000 --words 300000"),
+    "taught_lives": _taught("prose/wikipedia.jsonl", "--he-she 0.03 --skip 360000 --words 500000"),
 }
 
 

@@ -132,6 +132,26 @@ RECIPES = {
         stages=(
             Stage(600, EVERYTHING | {"gum": 1.8, "doubtful": 0.5, "excerpts": 0.4}, LONG_STEPS),
             Stage(400, MORE_GOLD | {"gap": 0.6, "taught_sample": 2.6}, LONG_STEPS | SLOWER),
+            Stage(
+                760,
+                MORE_GOLD
+                | {"gap": 1.0, "repeated_names": 0.5, "openings": 0.5}
+                | {"taught_more": 4.4, "taught_fiction": 3.0},
+                LONG_STEPS | {"whole_phrases": True},
+                units=2048,
+            ),
+            Stage(
+                540,
+                MORE_GOLD
+                | {"gum": 2.0, "gap": 0.7, "repeated_names": 0.4, "openings": 0.4}
+                | {"taught_lives": 3.5, "taught_more_fiction": 2.8},
+                LONG_STEPS,
+            ),
+            Stage(
+                170,
+                MORE_GOLD | {"litbank": 1.7, "gap": 1.0, "openings": 0.4, "taught_lives": 0.6},
+                LONG_STEPS | GENTLY,
+            ),
         ),
     ),
 }
