@@ -82,9 +82,10 @@ class AntecedentScorer(nn.Module):
         coarse, candidates = coarse.topk(min(self.config.max_top_antecedents, max(counts)), dim=1)
 
         rows, others = torch.arange(len(coarse), device=coarse.device)[:, None], candidates
-        real = None
-        if pruned := not given and bool((weak := coarse.isfinite() & (coarse < cut)).any()):
-            coarse = coarse.masked_fill(weak, -torch.inf)
+        real, pruned = None, False
+        if cut > -torch.inf and not given:
+            weak = coarse.isfinite() & (coarse < cut)
+            coarse, pruned = coarse.masked_fill(weak, -torch.inf), bool(weak.any())
         if pruned or len(counts) > 1:  # most columns are empty, so each real pair gets a row
             real = coarse.isfinite()
             rows, others = rows.expand_as(real)[real][:, None], candidates[real][:, None]
