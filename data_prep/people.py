@@ -21,7 +21,7 @@ _NEXT_PRONOUN = re.compile(
     r"|her(?= (?!(?:to|an?|the|in|and|that|with|for)\b)))\b"
 )
 _NEXT_SUBJECT = re.compile(r" [a-z][^.!?\"“”\n]*[a-z\d)]{2}\. +(He|His|She|Her)\b")
-_ANY_PRONOUN = re.compile(r"\b(?:(he|him|his)|she|her)\b", re.IGNORECASE)
+HE_OR_SHE = re.compile(r"\b(?:(he|him|his)|she|her)\b", re.IGNORECASE)
 _PREPOSITION = re.compile(r"\b(?:of|to|from|with|by|for|on|and)\s$")
 _BEFORE_A_PLACE = re.compile(r"\b(?:of|from)\s$")
 _SENTENCE_END = re.compile(r"[.!?][\"”]?\s+$")
@@ -132,7 +132,7 @@ def _pronoun(text: str, places: Sequence[Span], titles: Iterable[str]) -> str | 
             votes["she" if found[1].lower().startswith(("she", "her")) else "he"] += 1
     if votes or places[0].start == 0:
         # A text that nearly always uses one pronoun is more evidence for it.
-        everywhere = Counter("he" if his else "she" for his in _ANY_PRONOUN.findall(text))
+        everywhere = Counter("he" if his else "she" for his in HE_OR_SHE.findall(text))
         for word, count in everywhere.items():
             if count >= max(2, 0.85 * everywhere.total()):
                 votes[word] += 1 + (places[0].start == 0 and " born " in text.replace("(", " "))

@@ -4,7 +4,6 @@ Run it again to go on where it stopped, or with more --words to add to what it h
 """
 
 import argparse
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,10 +22,10 @@ from coref.settings.locating import DEFAULT_MODEL, model_folder
 from coref.settings.model_folder import WEIGHTS_FILE
 from coref.training.corpus import TEACHER_KEY, content_hash
 from coref.training.teaching import teacher_record
+from data_prep.people import HE_OR_SHE
 from data_prep.prose import read_prose
 
 SHARD_WORDS = 20_000  # which is all that a stopped run loses
-_HE_OR_SHE = re.compile(r"\b(?:he|him|his|she|her)\b", re.IGNORECASE)
 
 
 def shards(prose: Path, words: int, skip: int = 0, he_she: float = 0.0) -> Iterator[list[Document]]:
@@ -49,7 +48,7 @@ def shards(prose: Path, words: int, skip: int = 0, he_she: float = 0.0) -> Itera
         if skip > 0:
             skip -= length
             continue
-        if len(_HE_OR_SHE.findall(document.text)) < he_she * length:
+        if len(HE_OR_SHE.findall(document.text)) < he_she * length:
             continue
         shard.append(document)
         held, words = held + length, words - length
