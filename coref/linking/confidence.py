@@ -37,8 +37,8 @@ def gather_evidence(
         pronoun = lexicon.PRONOUNS.get(text(span))
         return pronoun.family if pronoun else None
 
-    name_family = family(name)
-    name_uses = sum(text(span) == text(name) for span in cluster)
+    name_family, name_text = family(name), text(name)
+    name_uses = sum(text(span) == name_text for span in cluster)
     name_kind = mention_kind(document, document.char_span(name))
     paths = {name: (1.0, 0.0, 0)}  # weakest strength, Σ log strength, length
     evidence = {}
@@ -61,7 +61,7 @@ def gather_evidence(
             cluster_size=math.log(min(len(cluster), 100)),
             distance=distance,
             pronoun_distance=distance * (kind is Kind.PRONOUN),
-            same_text=text(span) == text(name),
+            same_text=text(span) == name_text,
             pronoun=kind is Kind.PRONOUN,
             proper=kind is Kind.NAME,
             named_by_pronoun=name_kind is Kind.PRONOUN,

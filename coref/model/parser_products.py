@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from coref.model.encoder.linear import PackedLinear, plain_linear, usual_rows
 
-BLOCK_ROWS = 256  # whose products are still in the cache when they are copied
+BLOCK_ROWS = 512  # whose products are still in the cache when they are copied
 
 
 class PackedOps(NumpyOps):  # type: ignore[misc]
@@ -28,8 +28,9 @@ class PackedOps(NumpyOps):  # type: ignore[misc]
             self._layers[key] = PackedLinear(plain_linear(torch.tensor(weight))), weight
         layer = self._layers[key][0]
         out = self.alloc2f(len(rows), len(weight), zeros=False) if out is None else out
-        for start in range(0, len(rows), BLOCK_ROWS):
-            count = len(block := rows[start : start + BLOCK_ROWS])
-            block = functional.pad(block, (0, 0, 0, usual_rows(count, 1) - count))
-            out[start : start + count] = layer(block)[:count].numpy()
+        places = torch.from_numpy(out).split(BLOCK_ROWS) if len(rows) else ()
+        for block, place in zip(rows.split(BLOCK_ROWS), places, strict=False):
+            if spare := usual_rows(len(block), 1) - len(block):
+                block = functional.pad(block, (0, 0, 0, spare))
+            place.copy_(layer(block)[: len(place)])
         return out

@@ -28,6 +28,8 @@ class Products(nn.Module):
         """One ``name`` always comes with the same weights, [outputs, inputs]."""
         if not (self.int8 and rows.numel()):
             return functional.linear(rows, weight, bias)
+        if len(weight) == 1:  # rounding the rows would cost more than the product
+            return (rows * weight).sum(dim=-1, keepdim=True).add_(0 if bias is None else bias)
         if name not in self._rounded:
             self._rounded[name] = Int8Linear(plain_linear(weight.contiguous(), bias), centred=False)
         outputs: Tensor = self._rounded[name](rows)

@@ -9,8 +9,8 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import pairwise
+from functools import cache, cached_property, lru_cache
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,6 +56,7 @@ class Parser:
         if not any("token.dep" in attributes for attributes in assigned):
             raise InputError("this spaCy pipeline has no dependency parser", self.name)
         self._lock = threading.Lock()  # a pipeline's vocabulary is not safe to share
+        self._edges = lru_cache(maxsize=20_000)(self._visible_edges)
         if self._bundled:
             self._lighten(ops)
 
@@ -129,27 +130,29 @@ class Parser:
     def _word_chars(self, document: Document) -> Iterator[Span]:
         """Tokenise, also cutting words where a given mention or a turn starts or ends."""
         cuts = sorted({edge for span in _marked_spans(document) for edge in span})
-        runs = (Span(*run.span()) for run in _RUN.finditer(document.text))
-        block: list[Span] = []
-        for run in runs:
-            block.append(run)
-            if len(block) == BLOCK_WORDS:
-                yield from self._split_runs(document.text, block, cuts)
-                block = []
-        yield from self._split_runs(document.text, block, cuts)
+        runs = (run.span() for run in _RUN.finditer(document.text))
+        while block := list(islice(runs, BLOCK_WORDS)):
+            yield from self._split_runs(document.text, block, cuts)
 
-    def _split_runs(self, text: str, runs: Sequence[Span], cuts: Sequence[int]) -> list[Span]:
+    def _split_runs(self, text: str, runs: list[tuple[int, int]], cuts: list[int]) -> list[Span]:
         words = []
         with self._lock, self._nlp.memory_zone():
             for start, end in runs:
-                edges = {start, end, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]}
+                edges = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
                 if end - start <= LONGEST_SPLIT_RUN and not self._plain_word(text[start:end]):
-                    # The rules know composed letters only, so they see no marks or soft hyphens.
-                    visible = [i for i in range(start, end) if not _clings(text[i])]
-                    run = "".join(text[i] for i in visible).encode(errors="replace").decode()
-                    edges.update(visible[index] for index in self._inner_edges(run))
-                words += [Span(*pair) for pair in pairwise(sorted(edges))]
+                    edges = sorted({*edges, *(start + i for i in self._edges(text[start:end]))})
+                for edge in edges:
+                    words.append(Span(start, start := edge))
+                words.append(Span(start, end))
         return words
+
+    def _visible_edges(self, run: str) -> tuple[int, ...]:
+        """The rules know composed letters only, so they see no marks or soft hyphens."""
+        if run.isascii():
+            return tuple(self._inner_edges(run))
+        visible = [i for i, character in enumerate(run) if not _clings(character)]
+        run = "".join(run[i] for i in visible).encode(errors="replace").decode()
+        return tuple(visible[index] for index in self._inner_edges(run))
 
     def _plain_word(self, run: str) -> bool:
         """The bundled tokeniser splits bare letters only by its exceptions, such as "cannot"."""
@@ -204,11 +207,15 @@ class _Progress:
         if self.block.stop < len(self._starts):  # its last sentence may go on in the next block
             last_start = doc[-1].sent.start
             kept = last_start if last_start > kept // 2 else kept
-        for token in doc[:kept]:
-            self._heads.append(first + token.head.i)
-            self._labels.append("root" if token.head.i == token.i else token.dep_)
-            self._tags.append(token.tag_)
-            self._starts[first + token.i] = bool(token.is_sent_start)
+        table = doc.to_array(["HEAD", "SENT_START", "DEP", "TAG"])[:kept]
+        offsets, starts = table[:, :2].astype("int64").T.tolist()
+        labels, tags = table[:, 2:].T.tolist()
+        names = {key: doc.vocab.strings[key] for key in {*labels, *tags}}
+        self._heads += [word + offset for word, offset in enumerate(offsets, first)]
+        arcs = zip(offsets, labels, strict=True)
+        self._labels += [names[label] if offset else "root" for offset, label in arcs]
+        self._tags += [names[tag] for tag in tags]
+        self._starts[first : first + kept] = [start == 1 for start in starts]
 
     def result(self, parser: str) -> Document:
         edges = [index for index, start in enumerate(self._starts) if start] + [len(self._starts)]

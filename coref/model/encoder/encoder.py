@@ -22,8 +22,9 @@ from coref.settings.config import ModelConfig, Precision
 
 Encode = Callable[[Sequence[Pieces]], list[Tensor]]
 
-# Pieces in one forward pass. On a CPU, more than this no longer fits the cache.
-CPU_BATCH_PIECES = 512
+# Pieces in one forward pass. A CPU reads the weights from memory for each, so a narrow encoder
+# gains from more; a wide one's states would then no longer fit the cache.
+CPU_BATCH_PIECES, NARROW_BATCH_PIECES, NARROW_WIDTH = 512, 1280, 768
 GPU_BATCH_PIECES = 16_384
 # int8 layers fit themselves to this text, so no user's text has a say in another's result.
 SAMPLE = (
@@ -182,7 +183,8 @@ class Encoder(nn.Module):
         """Passages of like length. On a CPU none is padded: padding shifts the last bits of a
         state, and rounding to int8 would magnify that into another result."""
         on_cpu = self.device.type == "cpu"
-        room = CPU_BATCH_PIECES if on_cpu else GPU_BATCH_PIECES
+        room = NARROW_BATCH_PIECES if self.width <= NARROW_WIDTH else CPU_BATCH_PIECES
+        room = room if on_cpu else GPU_BATCH_PIECES
         batch: list[int] = []
         for index in sorted(range(len(passages)), key=lambda index: len(passages[index])):
             length = len(passages[index])

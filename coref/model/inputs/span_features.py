@@ -96,4 +96,4 @@ def match_keys(words: Sequence[str], spans: Indices, heads: Indices) -> Indices:
 
 
 def hashes(strings: Iterable[str]) -> Indices:
-    return np.array([zlib.crc32(string.encode()) for string in strings], dtype=np.int64)
+    return np.fromiter(map(zlib.crc32, map(str.encode, strings)), dtype=np.int64)

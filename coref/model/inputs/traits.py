@@ -1,5 +1,7 @@
 """What a span's grammar says about the spans that it could corefer with."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from coref.document import Span, Syntax
@@ -33,33 +35,38 @@ def span_traits(
     initials: [spans, 6]. ``spans`` and ``heads`` count from ``words.start``; the result does not.
     """
     here, (start, end) = slice(*words), spans.T
-    spelt = [plain_spelling(word) for word in spellings[here]]
-    lower, tags = [word.lower() for word in spelt], syntax.tags[here]
-    governors = local_heads(syntax.heads, words)
+    table = np.array([_word_traits(word) for word in spellings[here]], dtype=np.int64)
+    pronouns, reflexive, openings, lower = table[start, :4].T
+    tags, governors = syntax.tags[here], local_heads(syntax.heads, words)
 
-    pronouns = np.array([_PRONOUNS.get(word, -1) for word in lower])[start]
     is_pronoun = (end - start == 1) & (pronouns >= 0)
-    first_conjunct = np.full(len(spelt), len(spelt))
+    first_conjunct = np.full(len(tags), len(tags))
     conjuncts = np.flatnonzero(np.asarray(syntax.labels[here]) == "conj")
     np.minimum.at(first_conjunct, governors[conjuncts], conjuncts)
     kinds = np.array([_NOUNS.get(tag, OTHER) for tag in tags])[heads]
     kinds = np.where((first_conjunct[heads] < end) & (kinds != OTHER), PLURAL, kinds)
-    uses = [
-        REFLEXIVE if "sel" in word else POSSESSIVE if tag == "PRP$" else PLAIN
-        for word, tag in zip(lower, tags, strict=True)
-    ]
-    openings = np.array([_OPENINGS.get(word, BARE) for word in lower])
-
-    # An acronym, and the name that it stands for, have the same capitals.
-    capitals = [(word if word.isupper() else word[:1]) if word != "The" else "" for word in spelt]
-    counts = np.cumsum([0, *(sum(map(str.isupper, word)) for word in capitals)])
-    totals = np.cumsum([0, *(hashes(filter(str.isupper, word)).sum() for word in capitals)])
+    uses = np.array([POSSESSIVE if tag == "PRP$" else PLAIN for tag in tags])[start]
+    sums = np.pad(table[:, 4:], ((1, 0), (0, 0))).cumsum(axis=0)
+    capitals, initials = (sums[end] - sums[start]).T
     columns = [
         np.where(is_pronoun, pronouns, kinds),
-        np.where(is_pronoun, np.array(uses)[start], openings[start]),
+        np.where(is_pronoun, np.where(reflexive, REFLEXIVE, uses), openings),
         heads + words.start,
         governors[heads] + words.start,
-        np.where(openings[start] == BARE, hashes(lower)[start], -1),
-        np.where(counts[end] - counts[start] > 1, totals[end] - totals[start], -1),
+        np.where(openings == BARE, lower, -1),
+        np.where(capitals > 1, initials, -1),
     ]
     return np.stack(columns, axis=1)
+
+
+@lru_cache(maxsize=20_000)
+def _word_traits(word: str) -> tuple[int, ...]:
+    """Its family of pronouns, whether it could be a reflexive, the form of a span that it opens,
+    its hash, and the count and summed hashes of its capitals."""
+    spelt = plain_spelling(word)
+    lower = spelt.lower()
+    # An acronym, and the name that it stands for, have the same capitals.
+    letters = (spelt if spelt.isupper() else spelt[:1]) if spelt != "The" else ""
+    own, *capitals = hashes([lower, *filter(str.isupper, letters)]).tolist()
+    family, opening = _PRONOUNS.get(lower, -1), _OPENINGS.get(lower, BARE)
+    return family, "sel" in lower, opening, own, len(capitals), sum(capitals)

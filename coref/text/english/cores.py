@@ -19,6 +19,7 @@ from coref.text.english.words import (
 
 # A description keeps its prepositional phrases up to this length: "the mayor of Hull".
 SHORT_WORDS = 6
+_LOOSE = BREAKS | lexicon.CONJUNCTIONS | {".", "-"}
 _CLAUSES = {"acl", "relcl", "advcl", "ccomp", "xcomp", "parataxis", "appos", "dep", "list"}
 
 
@@ -51,6 +52,8 @@ def name_start(document: Document, start: int, head: int) -> int:
 def core_end(document: Document, words: Span, head: int) -> int:
     """Where the short name ends: before any aside or clause, and any long modifier."""
     text, end = document.words, words.end
+    if end == head + 1:
+        return end
     for i in range(head + 1, words.end):
         word = folded(text[i])
         spaced_dash = word == "-" and document.word_chars[i - 1].end < document.word_chars[i].start
@@ -106,13 +109,15 @@ def _is_tokenised(document: Document, words: Span) -> bool:
 def trimmed(document: Document, core: Span, head: int) -> Span:
     """Without punctuation at either end, unless it pairs with a mark inside."""
     start, end = core
+    if end - start == 1:
+        return core
     text = document.words
 
     def loose(word: int) -> bool:
         if text[word] in "\"“”'‘’_*" or text[word] in ("``", "''"):
             inside = [i for i in range(start + 1, end - 1) if text[i] in "\"“”‘’_*'"]
             return len(inside) % 2 == 0
-        return folded(text[word]) in BREAKS | lexicon.CONJUNCTIONS or text[word] in (".", "-")
+        return folded(text[word]) in _LOOSE
 
     while end - 1 > head and loose(end - 1):
         end -= 1

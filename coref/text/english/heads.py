@@ -14,6 +14,8 @@ from coref.text.english.words import (
 
 
 def head_of(document: Document, words: Span) -> int:
+    if words.end - words.start == 1:
+        return words.start
     text = document.words
     content = [i for i in range(*words) if any(map(str.isalnum, text[i]))] or [words.start]
     if document.syntax is None:

@@ -45,14 +45,17 @@ def firmest_use(document: Document, cluster: Sequence[Span], support: Sequence[f
     A cluster's first mention is often its least certain, and every other mention's probability
     is that of coreferring with this one. In a cluster of pronouns, any of them will do.
     """
-    best, person = naming_mention(document, cluster), is_person(document, cluster)
+    best = naming_mention(document, cluster)
+    rivals = [i for i in range(len(cluster)) if support[i] > FIRMER * support[best]]
+    if not rivals:
+        return best
+    person = is_person(document, cluster)
 
     def name(index: int) -> str:
         pronoun = mention_kind(document, cluster[index]) is Kind.PRONOUN
         return "" if pronoun else short_name(document, cluster[index], person)
 
     wanted = name(best)
-    rivals = (i for i in range(len(cluster)) if support[i] > FIRMER * support[best])
     by_support = sorted(rivals, key=lambda index: -support[index])
     return next((index for index in by_support if name(index) == wanted), best)
 

@@ -30,6 +30,7 @@ from coref.text.english.words import (
     tag,
 )
 
+_NO_NOUNS = lexicon.DETERMINERS | lexicon.PRO_FORMS
 _NOUN_ENDINGS = ("tion", "sion", "ment", "ness", "ity", "ing", "ism", "ogy", "ance", "ence")
 
 
@@ -75,6 +76,8 @@ def analyse(document: Document, span: Span, person: bool = False) -> Phrase | No
     if found is None:
         return None
     start, end = found
+    if end - start == 1 and is_pronoun(document, start):  # half of all mentions
+        return Phrase(Kind.PRONOUN, found, start, found)
     if end - start > 1 and is_possessive_mark(document, start, end - 1):
         end -= 1
     words = Span(start, end)
@@ -99,7 +102,7 @@ def _kind(document: Document, words: Span, head: int, person: bool) -> Kind:
     first = folded(document.words[words.start])
     if is_pronoun(document, head) or (alone and first in lexicon.PRO_FORMS):
         return Kind.PRONOUN
-    if not any(map(str.isalpha, text)) or folded(text) in lexicon.DETERMINERS | lexicon.PRO_FORMS:
+    if not any(map(str.isalpha, text)) or folded(text) in _NO_NOUNS:
         return Kind.NOUN if head_tag == "CD" and not alone else Kind.OTHER
     if folded(text) in lexicon.QUANTIFIERS:
         return Kind.OTHER
