@@ -45,14 +45,15 @@ def load_fixed_network(
     folder: Path, settings: ModelSettings, device: torch.device, precision: Precision
 ) -> Network:
     """The network ready to predict. An int8 encoder comes from the cache, or goes into it."""
-    kept = ConvertedFile(settings.config.model, folder / WEIGHTS_FILE, device, precision)
+    model, predict = settings.config.model, settings.config.predict
+    kept = ConvertedFile(model, folder / WEIGHTS_FILE, device, precision, predict.fixed_scales)
     if encoder := kept.read():
         network = load_network(folder, settings, encoder)
     else:
         network = load_network(folder, settings).to(device)
-        network.encoder.fix(precision)
+        network.encoder.fix(precision, predict.fixed_scales)
         kept.write(network.encoder)
-    predict, in_int8 = settings.config.predict, network.encoder.precision == "int8"
+    in_int8 = network.encoder.precision == "int8"
     if in_int8 and predict.int8_ranker:
         network.round_ranker()
     if in_int8 and predict.bfloat16_attention:

@@ -125,6 +125,7 @@ class PredictConfig:
     precision: Precision = "float32"
     int8_ranker: bool = False
     bfloat16_attention: bool = False
+    fixed_scales: bool = False
     singletons: bool = False
     link_bias: float = within(0.0, -100, 100)
     scheme_link_biases: tuple[float, ...] = within((), -100, 100)

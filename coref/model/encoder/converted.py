@@ -44,14 +44,19 @@ class ConvertedFile:
     """
 
     def __init__(
-        self, config: ModelConfig, weights: Path, device: torch.device, precision: Precision
+        self,
+        config: ModelConfig,
+        weights: Path,
+        device: torch.device,
+        precision: Precision,
+        fixed_scales: bool = False,
     ) -> None:
-        self._config, self._weights = config, weights
+        self._config, self._sources = config, (config, weights, fixed_scales)
         self._folder = cache_folder() / "int8"
         self._key = ""
         if gets_int8(precision, device):
             with suppress(OSError):
-                self._key = _key(config, weights)
+                self._key = _key(*self._sources)
 
     def read(self) -> Encoder | None:
         """The encoder, already fixed, or None if it has to be converted."""
@@ -72,7 +77,7 @@ class ConvertedFile:
             return
         unnamed = self._folder / f"{uuid.uuid4().hex}.new"
         with suppress(OSError):
-            if _key(self._config, self._weights) != self._key:  # a source changed while it loaded
+            if _key(*self._sources) != self._key:  # a source changed while it loaded
                 return
             self._folder.mkdir(parents=True, exist_ok=True)
             try:
@@ -90,7 +95,7 @@ class ConvertedFile:
         return f"{self._key}-{checksum:08x}.safetensors"
 
 
-def _key(config: ModelConfig, weights: Path) -> str:
+def _key(config: ModelConfig, weights: Path, fixed_scales: bool) -> str:
     encoder, tokenizer = folders(config, checked=False)
     sources = [*source_files(encoder), *source_files(tokenizer, weights=False)]
     trained = config.encoder_training != "frozen"
@@ -98,7 +103,7 @@ def _key(config: ModelConfig, weights: Path) -> str:
     processor = torch.cpu.get_capabilities()
     facts = [
         [(path.name, source_digest(path)) for path in sources],
-        [max(config.encoder_layers, default=None), config.encoder_units],
+        [max(config.encoder_layers, default=None), config.encoder_units, fixed_scales],
         trained and [config.encoder_training, adapters, source_digest(weights)],
         [CONVERTED_VERSION, __version__, SAMPLE, *map(version, _LIBRARIES)],
         [processor.get("cpu_name"), sorted(key for key, has in processor.items() if has is True)],

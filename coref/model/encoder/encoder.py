@@ -115,7 +115,7 @@ class Encoder(nn.Module):
     def train(self, mode: bool = True) -> "Encoder":
         return super().train(mode and not self.frozen)
 
-    def fix(self, precision: Precision) -> None:
+    def fix(self, precision: Precision, fixed_scales: bool = False) -> None:
         """Freeze for good, computing in ``precision``; "auto" is the fastest for the device."""
         precision, kind = arithmetic(precision, self.device)
         if not self.frozen:
@@ -127,7 +127,9 @@ class Encoder(nn.Module):
         if precision == "float16":
             self.transformer.half()
         elif kind and is_bert(self.transformer):
-            self.transformer = UnpaddedBert.converted(self.transformer, kind, self.sample)
+            self.transformer = UnpaddedBert.converted(
+                self.transformer, kind, self.sample, fixed_scales
+            )
         elif kind:
             replace_linears(self.transformer, kind)
             self._encode([self.sample])
@@ -153,6 +155,7 @@ class Encoder(nn.Module):
         weights = files.hexdigest() + self._trained_digest
         precision = f"int8/{weight_limit()}" if self.precision == "int8" else self.precision
         precision += "+bfloat16" * (self._unpadded and self.transformer.bfloat16_attention)
+        precision += "+fixed" * (self._unpadded and self.transformer.shape.fixed_scales)
         return f"{weights} {self.layers} {precision} {self.device.type}"
 
     def forward(self, passages: Sequence[Pieces]) -> list[Tensor]:

@@ -67,7 +67,7 @@ def weight_limit() -> int:
     # ONEDNN_MAX_CPU_ISA can keep oneDNN from using it, which shows in the largest sums.
     rows = torch.full([64, 64], 255, dtype=torch.uint8)
     weights = torch.full([64, 64], 127, dtype=torch.int8).to_mkldnn()
-    sums = _products(rows, weights, torch.ones(64), torch.zeros(64, dtype=torch.long))
+    sums = int8_products(rows, weights, torch.ones(64), torch.zeros(64, dtype=torch.long))
     return 127 if (sums == 64 * 127 * 127).all() else 64
 
 
@@ -107,8 +107,12 @@ class Int8Linear(nn.Module):
             ones = torch.ones(linear.in_features)
             self._fit(linear, torch.zeros_like(ones), ones)
 
-    def _fit(self, linear: nn.Linear, centres: Tensor, spreads: Tensor) -> None:
-        widths = (spreads / spreads.mean()).clamp_min(1).sqrt()
+    def _widths(self, sample: Tensor, centres: Tensor) -> Tensor:
+        """What each input is divided by, from a sample of them."""
+        spreads = sample.std(dim=0).clamp_min(1e-12)
+        return (spreads / spreads.mean()).clamp_min(1).sqrt()
+
+    def _fit(self, linear: nn.Linear, centres: Tensor, widths: Tensor) -> None:
         # One buffer serves throughout. Unlike a matrix product, a row's sum has the same last
         # bits on any number of threads.
         weight = linear.weight.detach() * centres
@@ -144,24 +148,40 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
         if self._unfitted is not None:
-            self._fit(self._unfitted, rows.median(dim=0).values, rows.std(dim=0).clamp_min(1e-12))
+            centres = rows.median(dim=0).values
+            self._fit(self._unfitted, centres, self._widths(rows, centres))
         if next(self._countdown, 0) == 1:
             self.pack()
+        return self._multiplied(rows).unflatten(0, inputs.shape[:-1])
+
+    def _multiplied(self, rows: Tensor) -> Tensor:
         rows = torch.addcmul(self._shifts, rows, self._gains)
         steps = _steps(rows)
         torch.addcmul(self._rounding, rows, steps.reciprocal(), out=rows)
+        rounded = self._padded(rows.to(torch.int16))  # the cast from floats is not vectorised
+        products = int8_products(rounded, self._weight, self._scales, self._zeros)[: len(rows)]
+        return torch.addcmul(self._bias, products, steps, out=products)
+
+    def _padded(self, rows: Tensor) -> Tensor:
+        """As bytes, with spare rows up to a usual number."""
         count, width = rows.shape
         wide = min(width, len(self._scales)) >= WIDE
-        rounded = rows.new_empty(usual_rows(count, 16 if wide else 2), width, dtype=torch.uint8)
-        rounded[:count] = rows.to(torch.int16)  # the cast from floats is not vectorised
-        products = _products(rounded, self._weight, self._scales, self._zeros)[:count]
-        torch.addcmul(self._bias, products, steps, out=products)
-        return products.unflatten(0, inputs.shape[:-1])
+        padded = rows.new_empty(usual_rows(count, 16 if wide else 2), width, dtype=torch.uint8)
+        padded[:count] = rows
+        return padded
 
 
-def _products(rows: Tensor, weight: Tensor, scales: Tensor, zeros: Tensor) -> Tensor:
+def int8_products(
+    rows: Tensor,
+    weight: Tensor,
+    scales: Tensor,
+    zeros: Tensor,
+    bias: Tensor | None = None,
+    zero: int = 128,
+) -> Tensor:
+    """In float32. ``zero`` stands for 0 in ``rows``, and ``zeros`` do in ``weight``."""
     products: Tensor = torch.ops.onednn.qlinear_pointwise(
-        *(rows, 1.0, 128, weight, scales, zeros), *(None, 1.0, 0, torch.float32, "none", [], "")
+        *(rows, 1.0, zero, weight, scales, zeros), *(bias, 1.0, 0, torch.float32, "none", [], "")
     )
     return products
 

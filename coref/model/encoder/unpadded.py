@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from coref.model.encoder.fixed_scales import FIXED_KINDS
 from coref.model.encoder.linear import Int8Linear, Kind, plain_linear
 from coref.model.inputs.segments import Pieces
 
@@ -47,6 +48,7 @@ class Shape:
     epsilon: float
     activation: str
     padding: int | None  # RoBERTa counts positions from after this piece's number; BERT from 0
+    fixed_scales: bool = False
 
 
 class Layer(nn.Module):
@@ -58,7 +60,9 @@ class Layer(nn.Module):
         self.projection, self.mixing, self.widening, self.narrowing = linears
         # GELU is done in place: fresh memory for the widest states would cost more than it does.
         self._activate = torch.ops.aten.gelu_
-        if shape.activation != "gelu":
+        if shape.fixed_scales:  # the product before it has done that
+            self._activate = nn.Identity()
+        elif shape.activation != "gelu":
             from transformers.activations import ACT2FN
 
             self._activate = ACT2FN[shape.activation]
@@ -87,15 +91,20 @@ class UnpaddedBert(nn.Module):
         self.bfloat16_attention = False
 
     @classmethod
-    def converted(cls, transformer: Any, kind: Kind, sample: Pieces) -> "UnpaddedBert":
+    def converted(
+        cls, transformer: Any, kind: Kind, sample: Pieces, fixed_scales: bool = False
+    ) -> "UnpaddedBert":
         """Take a transformers model's layers from it, and run each on a sample.
 
         Going layer by layer, one joined copy of the weights is held at a time.
+        ``fixed_scales`` counts only for int8 layers around GELU.
         """
         config, stack = transformer.config, transformer.encoder.layer
         padding = None if config.model_type == "bert" else config.pad_token_id
         heads, epsilon = config.num_attention_heads, config.layer_norm_eps
-        shape = Shape(len(stack), heads, epsilon, config.hidden_act, padding)
+        fixed = fixed_scales and kind is Int8Linear and config.hidden_act == "gelu"
+        shape = Shape(len(stack), heads, epsilon, config.hidden_act, padding, fixed)
+        kinds: Sequence[Kind] = FIXED_KINDS if fixed else [kind] * len(_LINEARS)
         bert = cls(shape, [transformer.embeddings.get_parameter(name) for name in _EMBEDDINGS])
         states = bert._embedded([sample])
         while stack:
@@ -103,7 +112,8 @@ class UnpaddedBert(nn.Module):
             blocks = old.attention.output, old.intermediate, old.output
             linears = [_joined(old.attention.self), *(block.dense for block in blocks)]
             norms = [old.get_parameter(name) for name in _NORMS]
-            bert.layers.append(Layer(shape, [kind(linear) for linear in linears], norms))
+            layers = [make(linear) for make, linear in zip(kinds, linears, strict=True)]
+            bert.layers.append(Layer(shape, layers, norms))
             states = bert.layers[-1](states, [len(sample)])
         return bert
 
@@ -111,10 +121,11 @@ class UnpaddedBert(nn.Module):
     def restored(cls, shape: Shape, read: Callable[[str], Tensor]) -> "UnpaddedBert":
         """The int8 model whose ``tensors`` are read by name."""
         bert = cls(shape, [read(name) for name in _EMBEDDINGS])
+        kinds = FIXED_KINDS if shape.fixed_scales else [Int8Linear] * len(_LINEARS)
         for number in range(shape.depth):
             linears = [
-                Int8Linear(None).hold(*(read(f"{number}.{name}.{p}") for p in Int8Linear.PARTS))
-                for name in _LINEARS
+                kind(None).hold(*(read(f"{number}.{name}.{p}") for p in Int8Linear.PARTS))
+                for kind, name in zip(kinds, _LINEARS, strict=True)
             ]
             bert.layers.append(Layer(shape, linears, [read(f"{number}.{n}") for n in _NORMS]))
         return bert
