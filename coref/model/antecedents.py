@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from coref.model.dropout import Dropout
 from coref.model.pairs import PairFeatures
-from coref.model.products import Products
+from coref.model.products import Features, Products
 from coref.model.spans import Mentions
 from coref.settings.config import ModelConfig
 
@@ -90,23 +90,8 @@ class AntecedentScorer(nn.Module):
             real = coarse.isfinite()
             rows, others = rows.expand_as(real)[real][:, None], candidates[real][:, None]
 
-        segments = mentions.segments[rows] - mentions.segments[others]
-        parts = [
-            self.speaker((mentions.speakers[rows] == mentions.speakers[others]).long()),
-            self.genre(torch.full_like(others, genre)),
-            self.distance(buckets[rows, others]),
-            self.segment_distance(segments.clamp(0, self.config.max_training_sentences - 1)),
-        ]
-        if self.match is not None and matches is not None:
-            parts.append(self.match(matches[rows, others]))
-        if self.word_gap is not None:
-            gaps = mentions.spans[rows, 0] - mentions.spans[others, 1]
-            parts.append(
-                self.word_gap(torch.bucketize(gaps, gaps.new_tensor(GAP_EDGES), right=True))
-            )
-        if self.pairs is not None:
-            parts.append(self.pairs(mentions, rows, others, given))
-        features = self.dropout(torch.cat(parts, dim=2))  # φ: [rows, antecedents, features]
+        coded = self._coded(mentions, rows, others, buckets, matches, genre, given)
+        features = self.products.features(coded, self.dropout)  # φ
 
         def scored(vectors: Tensor) -> Tensor:
             fine = self._fine(vectors, rows, others, features)
@@ -120,6 +105,35 @@ class AntecedentScorer(nn.Module):
             vectors = self._refined(vectors, candidates, scores)
             scores = scored(vectors)
         return AntecedentScores(mentions.spans, mentions.scores, candidates, scores)
+
+    def _coded(
+        self,
+        mentions: Mentions,
+        rows: Tensor,
+        others: Tensor,
+        buckets: Tensor,
+        matches: Tensor | None,
+        genre: int,
+        given: bool,
+    ) -> list[tuple[nn.Embedding, Tensor]]:
+        """Each feature's table, and the pairs' codes in it, [rows, antecedents]."""
+        segments = mentions.segments[rows] - mentions.segments[others]
+        coded = [
+            (self.speaker, (mentions.speakers[rows] == mentions.speakers[others]).long()),
+            (self.genre, torch.full_like(others, genre)),
+            (self.distance, buckets[rows, others]),
+            (self.segment_distance, segments.clamp(0, self.config.max_training_sentences - 1)),
+        ]
+        if self.match is not None and matches is not None:
+            coded.append((self.match, matches[rows, others]))
+        if self.word_gap is not None:
+            gaps = mentions.spans[rows, 0] - mentions.spans[others, 1]
+            edges = gaps.new_tensor(GAP_EDGES)
+            coded.append((self.word_gap, torch.bucketize(gaps, edges, right=True)))
+        if self.pairs is not None:
+            slots = self.pairs(mentions, rows, others, given).unbind(2)
+            coded += [(self.pairs.embedding, codes) for codes in slots]
+        return coded
 
     def _coarse(
         self, mentions: Mentions, counts: Sequence[int], buckets: Tensor, matches: Tensor | None
@@ -136,7 +150,9 @@ class AntecedentScorer(nn.Module):
             scores = scores + _lookup(self.match_prior(self.match.weight), matches)[..., 0]
         return scores
 
-    def _fine(self, vectors: Tensor, rows: Tensor, candidates: Tensor, features: Tensor) -> Tensor:
+    def _fine(
+        self, vectors: Tensor, rows: Tensor, candidates: Tensor, features: Features
+    ) -> Tensor:
         """The FFNN's score, [rows, antecedents]. Only g_i∘g_j and φ cost work for each pair."""
         own, other, product, rest = self.hidden.weight.split(self._parts, dim=1)
         if self.pairs is not None:
@@ -148,11 +164,11 @@ class AntecedentScorer(nn.Module):
         block = max(1, values // max(1, candidates.shape[1] * vectors.shape[1]))
         block = max(1, len(rows)) if torch.is_grad_enabled() else block
         scores = []
-        columns = (column.split(block) for column in (rows, candidates, features))
+        columns = (column.split(block) for column in (rows, candidates, features.values))
         for anaphors, chosen, pairs in zip(*columns, strict=True):
             products = _lookup(vectors, anaphors) * _lookup(vectors, chosen)
             hidden = linear("product", products, product)
-            hidden += linear("rest", pairs, rest)
+            hidden += self.products.of_features("rest", features._replace(values=pairs), rest)
             hidden += _lookup(as_anaphor, anaphors)
             hidden += _lookup(as_antecedent, chosen)
             hidden = self.dropout(hidden.relu_())

@@ -20,9 +20,9 @@ class PairFeatures(nn.Module):
         self.project = nn.Linear(len(SLOTS) * size, hidden, bias=False)
 
     def forward(self, mentions: Mentions, rows: Tensor, candidates: Tensor, given: bool) -> Tensor:
-        """The embedded codes, [rows, antecedents, features], which ``project`` takes."""
+        """Rows of ``embedding``, [rows, antecedents, slots], whose vectors ``project`` takes."""
         codes = pair_codes(mentions, rows, candidates, given)
-        return self.embedding(codes + codes.new_tensor((0, *SLOTS[:-1])).cumsum(0)).flatten(2)
+        return codes + codes.new_tensor((0, *SLOTS[:-1])).cumsum(0)
 
 
 def pair_codes(mentions: Mentions, rows: Tensor, candidates: Tensor, given: bool) -> Tensor:

@@ -1,10 +1,21 @@
 """The matrix products of the stages above the encoder."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from coref.model.encoder.linear import Int8Linear, plain_linear
+
+
+class Features(NamedTuple):
+    """Embeddings side by side: their vectors or, for rounded products, only their codes."""
+
+    tables: Sequence[nn.Embedding]
+    values: Tensor
 
 
 class Products(nn.Module):
@@ -18,6 +29,7 @@ class Products(nn.Module):
         super().__init__()
         self.int8 = False
         self._rounded: dict[object, Int8Linear] = {}
+        self._projected: dict[object, Tensor] = {}
 
     def forward(self, layer: nn.Linear, rows: Tensor) -> Tensor:
         return self.linear(layer, rows, layer.weight, layer.bias)
@@ -34,6 +46,29 @@ class Products(nn.Module):
             self._rounded[name] = Int8Linear(plain_linear(weight.contiguous(), bias), centred=False)
         outputs: Tensor = self._rounded[name](rows)
         return outputs
+
+    def features(
+        self, coded: Sequence[tuple[nn.Embedding, Tensor]], dropout: nn.Module
+    ) -> Features:
+        """From each table, and the codes in it."""
+        tables = [table for table, _ in coded]
+        if self.int8:
+            return Features(tables, torch.stack([codes for _, codes in coded], dim=-1))
+        return Features(tables, dropout(torch.cat([table(c) for table, c in coded], dim=-1)))
+
+    def of_features(self, name: object, features: Features, weight: Tensor) -> Tensor:
+        """``linear``. Fixed weights multiply each table once, which leaves only sums."""
+        tables, values = features
+        if not self.int8:
+            return functional.linear(values, weight)
+        if name not in self._projected:
+            pairs = zip(tables, weight.chunk(len(tables), dim=1), strict=True)
+            parts = [self.einsum("ci,oi->co", table.weight, part) for table, part in pairs]
+            self._projected[name] = torch.cat(parts)
+        starts = values.new_tensor([0, *accumulate(len(table.weight) for table in tables[:-1])])
+        rows = (values + starts).flatten(0, -2)
+        sums = functional.embedding_bag(rows, self._projected[name], mode="sum")
+        return sums.view(*values.shape[:-1], len(weight))
 
     def einsum(self, equation: str, one: Tensor, other: Tensor) -> Tensor:
         """For products too narrow to round. The order of their sums changes with the number of
