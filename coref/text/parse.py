@@ -29,9 +29,10 @@ BUNDLED_PARSER = ASSETS / "parser"
 
 # spaCy's memory grows with a Doc, so long texts go through it in blocks of this many words.
 BLOCK_WORDS = 2000
-BLOCKS_TOGETHER = 32
+BLOCKS_TOGETHER = 64
 # The tokeniser's affix rules take quadratic time; a longer unbroken run is one word.
 LONGEST_SPLIT_RUN = 200
+KEPT_WORDS = 10_000  # whose splits and attributes are remembered
 READ_ATTRIBUTES = ("NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE")
 
 _RUN = re.compile(r"[^\s\u200b\ufeff]+")
@@ -56,7 +57,7 @@ class Parser:
         if not any("token.dep" in attributes for attributes in assigned):
             raise InputError("this spaCy pipeline has no dependency parser", self.name)
         self._lock = threading.Lock()  # a pipeline's vocabulary is not safe to share
-        self._edges = lru_cache(maxsize=20_000)(self._visible_edges)
+        self._edges = lru_cache(KEPT_WORDS)(self._visible_edges)
         if self._bundled:
             self._lighten(ops)
 
@@ -66,7 +67,9 @@ class Parser:
 
         nlp: Any = self._nlp  # its declared types lack these attributes
         vocab = nlp.vocab
-        vocab.lex_attr_getters = {IDS[a]: vocab.lex_attr_getters[IDS[a]] for a in READ_ATTRIBUTES}
+        getters = {IDS[name]: vocab.lex_attr_getters[IDS[name]] for name in READ_ATTRIBUTES}
+        # The vocabulary forgets its words after each batch.
+        vocab.lex_attr_getters = {key: lru_cache(KEPT_WORDS)(get) for key, get in getters.items()}
         for _, component in nlp.pipeline if ops else ():
             for layer in component.model.walk():
                 layer.ops = ops

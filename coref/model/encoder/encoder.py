@@ -17,6 +17,7 @@ from coref.model.encoder.linear import has_bfloat16, replace_linears, weight_lim
 from coref.model.encoder.pretrained import load_tokenizer, load_transformer
 from coref.model.encoder.units import keep_units
 from coref.model.encoder.unpadded import UnpaddedBert, is_bert
+from coref.model.inputs.runs import runs
 from coref.model.inputs.segments import Pieces, Segmenter
 from coref.settings.config import ModelConfig, Precision
 
@@ -36,7 +37,7 @@ SAMPLE = (
 
 def halved(states: Tensor) -> Tensor:
     limit = torch.finfo(torch.float16).max
-    return states.clamp(-limit, limit).half()
+    return states.to(torch.float16, copy=True).clamp_(-limit, limit)
 
 
 def _digest(weights: Iterable[Tensor]) -> str:
@@ -188,10 +189,13 @@ class Encoder(nn.Module):
         on_cpu = self.device.type == "cpu"
         room = NARROW_BATCH_PIECES if self.width <= NARROW_WIDTH else CPU_BATCH_PIECES
         room = room if on_cpu else GPU_BATCH_PIECES
+        if self._unpadded:
+            yield from runs(range(len(passages)), lambda index: len(passages[index]), room)
+            return
         batch: list[int] = []
         for index in sorted(range(len(passages)), key=lambda index: len(passages[index])):
             length = len(passages[index])
-            padded = batch and not self._unpadded and length != len(passages[batch[0]])
+            padded = batch and length != len(passages[batch[0]])
             if (padded and on_cpu) or (batch and (len(batch) + 1) * length > room):
                 yield batch
                 batch = []

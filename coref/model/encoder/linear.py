@@ -102,7 +102,7 @@ class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear | None, centred: bool = True) -> None:
         """Without ``linear``, it waits for ``hold``. Only if ``centred`` does it fit inputs."""
         super().__init__()
-        self._unfitted = linear
+        self._unfitted, self._centred = linear, centred
         if linear is not None and not centred:
             ones = torch.ones(linear.in_features)
             self._fit(linear, torch.zeros_like(ones), ones)
@@ -155,9 +155,9 @@ class Int8Linear(nn.Module):
         return self._multiplied(rows).unflatten(0, inputs.shape[:-1])
 
     def _multiplied(self, rows: Tensor) -> Tensor:
-        rows = torch.addcmul(self._shifts, rows, self._gains)
-        steps = _steps(rows)
-        torch.addcmul(self._rounding, rows, steps.reciprocal(), out=rows)
+        own = torch.addcmul(self._shifts, rows, self._gains) if self._centred else None
+        steps = _steps(rows := rows if own is None else own)
+        rows = torch.addcmul(self._rounding, rows, steps.reciprocal(), out=own)
         rounded = self._padded(rows.to(torch.int16))  # the cast from floats is not vectorised
         products = int8_products(rounded, self._weight, self._scales, self._zeros)[: len(rows)]
         return torch.addcmul(self._bias, products, steps, out=products)

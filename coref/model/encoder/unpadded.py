@@ -155,7 +155,8 @@ class UnpaddedBert(nn.Module):
         words, types, positions, *norm = self._embeddings
         places = torch.cat([self._places(passage) for passage in passages])
         pieces = torch.tensor(list(chain.from_iterable(passages)))
-        return _normed(words[pieces].add_(types[0]).add_(positions[places]), norm, self.shape)
+        summed = words.index_select(0, pieces).add_(types[0])
+        return _normed(summed.add_(positions.index_select(0, places)), norm, self.shape)
 
     def _places(self, passage: Pieces) -> Tensor:
         if (padding := self.shape.padding) is None:

@@ -8,7 +8,7 @@ from coref.document import Document, Span, Syntax
 from coref.model.inputs.runs import runs
 from coref.model.inputs.segments import Segment
 
-JOINED_WORDS = 700
+JOINED_WORDS = 1500
 
 
 def joinable(documents: Iterable[Document], short: int) -> Iterator[list[Document]]:
