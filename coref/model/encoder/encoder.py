@@ -25,7 +25,7 @@ Encode = Callable[[Sequence[Pieces]], list[Tensor]]
 
 # Pieces in one forward pass. A CPU reads the weights from memory for each, so a narrow encoder
 # gains from more; a wide one's states would then no longer fit the cache.
-CPU_BATCH_PIECES, NARROW_BATCH_PIECES, NARROW_WIDTH = 512, 1280, 768
+CPU_BATCH_PIECES, NARROW_BATCH_PIECES, NARROW_WIDTH = 512, 1800, 768
 GPU_BATCH_PIECES = 16_384
 # int8 layers fit themselves to this text, so no user's text has a say in another's result.
 SAMPLE = (

@@ -1,16 +1,17 @@
 """Frozen linear layers for x86 processors, in which no row's result depends on the others."""
 
 from collections.abc import Callable
-from itertools import cycle
+from itertools import cycle, islice
 
 import torch
 from torch import Tensor, nn
 
 Kind = Callable[[nn.Linear], nn.Module]
 
-# Laying out int8 weights for oneDNN costs what it saves in about sixty calls, so a short run
-# never does it. Layers take different turns, so that no one text waits for them all.
-_PACKING_TURNS = cycle(range(16, 96))
+# Laying out int8 weights for oneDNN costs what it saves in fifteen to sixty calls, so a short run
+# never does it. Layers take different turns, so that no one text waits for them all. A call
+# with many rows counts as several, since beside its work the layout costs little.
+_PACKING_TURNS, _ROWS_A_TURN = cycle(range(16, 96)), 256
 WIDE = 512  # in a narrower layer, spare rows cost next to nothing
 
 
@@ -150,7 +151,7 @@ class Int8Linear(nn.Module):
         if self._unfitted is not None:
             centres = rows.median(dim=0).values
             self._fit(self._unfitted, centres, self._widths(rows, centres))
-        if next(self._countdown, 0) == 1:
+        if 1 in islice(self._countdown, 1 + len(rows) // _ROWS_A_TURN):
             self.pack()
         return self._multiplied(rows).unflatten(0, inputs.shape[:-1])
 
