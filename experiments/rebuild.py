@@ -80,6 +80,7 @@ class Recipe(NamedTuple):
     stages: tuple[Stage, ...] = ()  # and then every layer's, as far as the bundled model has come
     precision: float = WANTED_PRECISION  # of resolved text on OntoGUM dev
     entities: bool = True  # whether it gets the heads that find them
+    fixed_scales: bool = False
 
 
 RECIPES = {
@@ -153,6 +154,7 @@ RECIPES = {
                 LONG_STEPS | GENTLY,
             ),
         ),
+        fixed_scales=True,
     ),
 }
 
@@ -271,7 +273,8 @@ def _finish(folder: Path, corpora: Corpora, recipe: Recipe) -> None:
     settings = ModelSettings.read(folder)
     # `coref finetune` starts from a model's training settings, which should suit a few documents.
     tuning = TrainConfig(task_learning_rate=3.5e-4, mention_loss_coef=1.0)
-    config = replace(settings.config, train=tuning).updated(RULES | ARITHMETIC, folder)
+    changes = RULES | ARITHMETIC | {"fixed_scales": recipe.fixed_scales}
+    config = replace(settings.config, train=tuning).updated(changes, folder)
     replace(settings, config=config).write(folder)
     tune_decoding(folder, corpora)
     dev: list[object] = [corpora.file("gum", "dev")]

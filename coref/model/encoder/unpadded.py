@@ -59,7 +59,7 @@ class Layer(nn.Module):
         self._shape, self.norms = shape, norms
         self.projection, self.mixing, self.widening, self.narrowing = linears
         # GELU is done in place: fresh memory for the widest states would cost more than it does.
-        self._activate = torch.ops.aten.gelu_
+        self._activate: Callable[[Tensor], Tensor] = torch.ops.aten.gelu_
         if shape.fixed_scales:  # the product before it has done that
             self._activate = nn.Identity()
         elif shape.activation != "gelu":
