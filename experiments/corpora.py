@@ -22,7 +22,7 @@ def _taught(source: str, options: str = "") -> Corpus:
     return Corpus(title, source, tuple(options.split()), builder="taught")
 
 
-_NOVELS = "prose/fiction.jsonl"
+_NOVELS, _ARTICLES = "prose/fiction.jsonl", "prose/wikipedia.jsonl"
 CORPORA = {
     "gum": Corpus("OntoGUM train", "gum", ("--singletons",)),
     "excerpts": Corpus("OntoGUM train", "gum", derived=True),
@@ -41,7 +41,11 @@ CORPORA = {
     "taught_more": _taught("prose", "--skip 200000 --words 451000"),
     "taught_fiction": _taught(_NOVELS, "--scheme litbank --skip 700000 --words 200000"),
     "taught_more_fiction": _taught(_NOVELS, "--scheme litbank --skip 900000 --words 300000"),
-    "taught_lives": _taught("prose/wikipedia.jsonl", "--he-she 0.03 --skip 360000 --words 500000"),
+    "taught_last_fiction": _taught(_NOVELS, "--scheme litbank --skip 1220000 --words 280000"),
+    "taught_stories": _taught(_NOVELS, "--skip 150000 --words 260000"),
+    "taught_genres": _taught("prose/oanc.jsonl", "--skip 170000 --words 420000"),
+    "taught_lives": _taught(_ARTICLES, "--he-she 0.03 --skip 360000 --words 500000"),
+    "taught_more_lives": _taught(_ARTICLES, "--he-she 0.03 --skip 1770000 --words 400000"),
 }
 
 

@@ -131,8 +131,9 @@ class Objective:
     ) -> tuple[AntecedentScores, Tensor]:
         with self._autocast():
             ranked, mention_scores = self._network(inputs, states, required)
-        ignore_negligible_gradients(ranked.scores)
-        ignore_negligible_gradients(mention_scores)
+        if torch.is_grad_enabled():
+            ignore_negligible_gradients(ranked.scores)
+            ignore_negligible_gradients(mention_scores)
         return ranked, mention_scores
 
     def _autocast(self) -> torch.autocast:
