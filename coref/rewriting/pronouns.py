@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
 from coref.document import Document, Span
@@ -101,6 +102,9 @@ class Pronouns:
         owns = self._her_owns(word) if written == "her" else form in ("possessive", "independent")
         if owns is None:
             return None
+        if self.wording.revised and written in ("their", "theirs") and name.text[:4] == "the ":
+            # Even if a "his" in their cluster has made one person of "the Slovaks".
+            name = replace(name, plural=True)
         return self.wording.possessive(name) if owns else name.text
 
     def is_spoken(self, word: int) -> bool:

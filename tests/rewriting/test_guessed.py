@@ -185,3 +185,8 @@ def test_a_stored_result_keeps_its_edition_of_the_wording(parser, markup):
 def test_a_result_without_guesses_keeps_its_old_wording(parser):
     result = marked("[Nora Berg|1] came. [Nora|1] lives on [her|1] own.", parser)
     assert Resolution.from_json(result.to_json()).resolved_text().endswith("on Nora Berg's own.")
+
+
+def test_a_plural_name_that_is_also_called_his_takes_a_bare_apostrophe(parser):
+    markup = "We paid [the Slovaks|1], and each took [his|2 1] horse. We heard [their|3 1] whips."
+    assert scored(markup, parser).resolved_text().endswith("We heard the Slovaks' whips.")
