@@ -13,7 +13,7 @@ from coref.document import Document, Span
 from coref.linking.clustering import Link, Traits
 from coref.scoring.heads import head_word
 from coref.text.english.forms import Form, form_of
-from coref.text.english.lexicon import PRONOUNS, word_set
+from coref.text.english.lexicon import FEMALE_NOUNS, MALE_NOUNS, PRONOUNS, word_set
 from coref.text.english.phrases import Kind, Phrase
 from coref.text.english.quotations import quoted
 from coref.text.english.words import is_possessor, is_pronoun, relation, spelling, tag
@@ -30,14 +30,6 @@ _REFUSES = {
     "male": {"she", "female"},  # but a baby boy may be "it"
     "female": {"he"},
 }
-_MALE = word_set(
-    """boy boyfriend brother dad father gentleman grandfather grandson husband king lad man nephew
-    papa prince son uncle widower"""
-)
-_FEMALE = word_set(
-    """aunt daughter girl girlfriend granddaughter grandmother lady mamma mom mother mum niece
-    princess queen sister widow wife woman"""
-)
 _ACTIVITY_ENDINGS = ("ing", "tion", "sion", "ment", "ism")
 _PLURAL = re.compile(r"(?:[^sui]s|men|people|children)$")
 _NOT_ACTIVITIES = word_set("king darling sibling being thing")
@@ -149,8 +141,8 @@ def _noun_class(document: Document, phrase: Phrase) -> str | None:
         return "impersonal" if inflected else None
     if phrase.kind is not Kind.NOUN or not head.islower() or phrase.coordinated:
         return None
-    if head in _MALE or head in _FEMALE:
-        return "male" if head in _MALE else "female"
+    if head in MALE_NOUNS or head in FEMALE_NOUNS:
+        return "male" if head in MALE_NOUNS else "female"
     bare = phrase.head == phrase.words.start and head not in _NOT_ACTIVITIES
     if head in _DOCUMENTS or (bare and head.endswith(_ACTIVITY_ENDINGS)):
         return "impersonal"

@@ -36,6 +36,29 @@ _KIN = word_set(
 _DEFINITE = lexicon.DEMONSTRATIVES | {"the"}
 _ANYBODY = word_set("man men woman women boy boys girl girls person people")
 _VAGUE = word_set("one ones thing things kind sort part")
+_PLAIN_ADJECTIVE = re.compile(
+    r"[A-Z][a-z]{2,}(?:less|ful|ous|ible)|Bad|Big|Good|Great|High|Large|Little|Local|Low|Modern|New"
+    r"|Old|Older|Poor|Public|Small|Young|Younger"
+)
+_BEFORE_A_NAME = re.compile(r"the (?P<words>(?:[a-z][a-z-]*,? )+)(?P<name>[A-Z]\S* [A-Z].*)")
+_EPITHETS = word_set(
+    """beautiful beloved celebrated controversial elegant famed famous historic huge iconic imposing
+    impressive infamous influential legendary magnificent majestic massive mighty notorious
+    picturesque popular powerful prestigious renowned scenic spectacular splendid vast venerable"""
+)
+_TELL_APART = word_set(
+    "elder eldest fake false first future new older other real second third younger youngest"
+)
+
+
+def without_epithets(name: str, person: bool) -> str:
+    """Gives "the Hull Hotel" for "the historic Hull Hotel", but keeps "the old Hull Hotel"."""
+    if not (match := _BEFORE_A_NAME.fullmatch(name)):
+        return name
+    words = set(match["words"].replace(",", "").split())
+    if person:
+        return name if words & _TELL_APART else match["name"]
+    return f"the {match['name']}" if words <= _EPITHETS else name
 
 
 class Descriptions:
@@ -102,7 +125,8 @@ class Descriptions:
         opens = first == "The" and not spelling(document, start - 1).isalpha()  # after a dateline
         owns = first in ("My", "Our", "Your") and rest[:1].islower()
         common = phrase.kind is Kind.NOUN and rest.islower() and opens_sentence(document, start)
-        common = common and first.istitle() and first.lower() in self._words
+        known = first.lower() in self._words or _PLAIN_ADJECTIVE.fullmatch(first)
+        common = common and first.istitle() and bool(known)
         return f"{first.lower()} {rest}" if opens or owns or common else text
 
     def as_owner(self, text: str, phrase: Phrase) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from coref.document import Span
 from coref.rewriting.choices import Choice
-from coref.rewriting.descriptions import Descriptions
+from coref.rewriting.descriptions import Descriptions, without_epithets
 from coref.rewriting.entities import Entities
 from coref.rewriting.pronouns import Pronouns
 from coref.rewriting.shortening import Shortening
@@ -109,7 +109,8 @@ class Names:
         if not text:
             return None
         if single and not parts:
-            text = self._form(text, span)
+            plain = self.wording.revised and not self.full
+            text = self._form(without_epithets(text, one_person) if plain else text, span)
         owner = None
         if self.shortening:
             text = _SPOUSES.sub("the ", self.descriptions.in_mid_sentence(text, phrase))

@@ -8,11 +8,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from coref.document import Document, Span
+from coref.rewriting.her import her_owns
 from coref.rewriting.verbs import Verbs
 from coref.rewriting.wording import Name, Wording
-from coref.text.english.lexicon import ARTICLES, POSSESSIVE_MARKS, PRONOUNS, Pronoun, word_set
+from coref.text.english.lexicon import ARTICLES, PRONOUNS, Pronoun, word_set
 from coref.text.english.quotations import quoted
-from coref.text.english.words import is_possessor, relation, sentence_of, spelling, tag
+from coref.text.english.words import relation, sentence_of, spelling, tag
 
 Changes = dict[Span, str]  # characters -> their replacement; the mention's come first
 
@@ -20,32 +21,10 @@ _CLITICS = word_set("'s 'd 'll 've 're 'm")
 _AUXILIARIES = word_set(
     "am is are was were do does did have has had can could will would shall should must ca wo ai"
 )
-# After "her", these show that it is an object, whatever its tag.
-_NEVER_POSSESSED = ARTICLES | word_set(
-    """. , ; : ! ? ) ” -- — and or but that this these those if because when what how to of at
-    for from with into as by his her their my your its our him them it me"""
-)
-_TWO_OBJECTS = word_set(
-    """give gives gave given giving send sends sent sending offer offers offered offering cause
-    causes caused causing wish wishes wished teach teaches taught owe owes owed cost costs
-    tell tells told telling show shows showed shown showing make makes made making lend lends
-    lent promise promises promised deny denies denied grant grants granted elect elects elected
-    appoint appoints appointed name names named"""
-)
-_MAKE = word_set("make makes made making")
-# "Made her captain" has two objects, but nobody is made one of these.
-_MADE = word_set(
-    """appearance appearances bed career case choice comeback debut decision entrance escape fortune
-    home living mark move name point reputation return start way"""
-)
-_TIMES = word_set(
-    "today tonight tomorrow yesterday home monday tuesday wednesday thursday friday saturday sunday"
-)
-_AFTER_AN_ADVERB = word_set(". ; : ! ? -- — as at for in on to with")
-_NOUNS_IN_LY = word_set("family reply belly ally supply folly assembly")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
 _JOINED_AFTER = re.compile(r"[-/'’]?[^\W_]")
 _OWNED_PLURAL = re.compile(r"\S+['’]s(?: (?!of )[a-z-]+)+(?<![isu])s")  # whatever the parse says
+_TAKES_AN_S = re.compile(r"(?:[\w.-]+ ){0,2}[\w-]*[^\Ws]")
 _NEAR_WORDS = 30
 
 
@@ -76,7 +55,7 @@ class Pronouns:
             return None
         start, end = document.word_chars[word]
         text = self.wording.in_place_of(word, text)
-        if self._word(word + 1) in _CLITICS:
+        if self._word(word + 1) in _CLITICS and not self._keeps_its_s(word, name):
             verb = verbs.pop(word + 1, None)
             if verb is None or verb in _CLITICS:
                 verb = self.verbs.spelled_out(word + 1)
@@ -85,7 +64,8 @@ class Pronouns:
             gap = document.text[end : document.word_chars[word + 1].start]
             text += (gap or " ") + (verb.upper() if document.words[word + 1].isupper() else verb)
             end = document.word_chars[word + 1].end
-        if _JOINED_AFTER.match(document.text, end) or any(self._word(i) in _CLITICS for i in verbs):
+        joined = _JOINED_AFTER.match(document.text, end) and not self._keeps_its_s(word, name)
+        if joined or any(self._word(i) in _CLITICS for i in verbs):
             return None
         changes = {Span(start, end): text}
         for index, form in verbs.items():
@@ -99,7 +79,9 @@ class Pronouns:
         misspelt = written in ("its", "your", "their") and self._word(word + 1) in ARTICLES
         if form == "reflexive" or misspelt:  # "its a shame"
             return None
-        owns = self._her_owns(word) if written == "her" else form in ("possessive", "independent")
+        owns: bool | None = form in ("possessive", "independent")
+        if written == "her":
+            owns = her_owns(self.document, word, self.verbs, self.wording.revised)
         if owns is None:
             return None
         if self.wording.revised and written in ("their", "theirs") and name.text[:4] == "the ":
@@ -125,37 +107,12 @@ class Pronouns:
     def _quoted(self) -> bytearray:
         return quoted(self.document.text)
 
-    def _her_owns(self, word: int) -> bool | None:
-        """Whether "her" is a determiner. Unless the next word shows it, tag and tree must agree."""
-        document, following = self.document, self._word(word + 1)
-        if following in _NEVER_POSSESSED or not following:
+    def _keeps_its_s(self, word: int, name: Name) -> bool:
+        """Whether "he's gone", which may be "is" or "has", can become "Tom's gone"."""
+        if self._word(word + 1) != "'s" or self._word(word + 2) in _CLITICS:
             return False
-        if following == "own" or (document.words[word] == "Her" and following.isalpha()):
-            return True
-        adverb = following.endswith("ly") and following not in _NOUNS_IN_LY
-        if self.wording.revised and adverb and self._word(word + 2) in _AFTER_AN_ADVERB:
-            return False if tag(document, word + 1) == "RB" else None
-        assert document.syntax is not None
-        by_tag = tag(document, word) == "PRP$"
-        if by_tag != is_possessor(document, word):
-            return None
-        if by_tag:
-            owned = document.syntax.heads[word]
-            if owned < word or tag(document, owned)[:2] not in ("NN", "CD"):
-                return None
-            if owned == word + 1 and adverb:
-                return None
-            # "Gave her flowers" reads both ways, unlike "gave her flowers to Tom".
-            rest = self._word(owned + 1)
-            settled = rest == "to" or rest in ARTICLES or rest in POSSESSIVE_MARKS
-            if self.wording.revised and self._word(word - 1) in _MAKE:
-                settled = settled or self._word(owned) in _MADE
-            return None if self._word(word - 1) in _TWO_OBJECTS and not settled else True
-        # Few verbs, and no preposition, have a noun just after their object: "finished her B.A."
-        takes_two = self._word(word - 1) in _TWO_OBJECTS or self._word(word - 1).startswith("call")
-        timed = following in _TIMES and tag(document, word - 1) != "IN"
-        bare = tag(document, word + 1)[:2] == "NN" and not timed
-        return None if bare and not takes_two else False
+        doubtful = self.wording.revised and self.verbs.spelled_out(word + 1) is None
+        return doubtful and bool(_TAKES_AN_S.fullmatch(name.text))
 
     def _fits(self, word: int, pronoun: Pronoun, name: Name) -> bool:
         """Whether a name of this number can stand for the pronoun."""

@@ -41,6 +41,10 @@ def check(parser, markup, expected, **options):
     We met [Dr. Ada Quill|1] and Tom Quill. [She|2 1] sat and [she|3 2] ate. => ... Ada Quill sat and Ada Quill ate.
     We met [Sir Tom Orrin|1]. [He|2 1] sat and [he|3 2] ate. => ... Sir Tom Orrin sat and Sir Tom Orrin ate.
     We met [Viscount Orrin|1]. [He|2 1] sat and [he|3 2] ate. => ... Viscount Orrin sat and Viscount Orrin ate.
+    We met [the newly elected Ada Quill|1]. [She|2 1] sat. => ... Quill. Ada Quill sat.
+    We met [the younger Ada Quill|1]. [She|2 1] sat. => ... The younger Ada Quill sat.
+    We saw [the historic Orrin Hotel|1]. [It|2 1] shut. => ... The Orrin Hotel shut.
+    We saw [the western Orrin Hills|1]. [They|2 1] shone. => ... The western Orrin Hills shone.
     Try [Tom Orrin from Hull University|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Tom ate.
 """)  # noqa: E501
 def test_the_shortest_clear_name(parser, markup, expected):
@@ -85,6 +89,14 @@ def test_full_names_on_request(parser):
     [Ada|1] died, and a fund in [her|2 1] name was set up. => ... a fund in Ada's name was set up.
     [Tom|1] came. [He|2 1] was [the same old soul|3 2]. => ... Tom was the same old soul.
     [The parents|1] and [their|2 1] children left. => The parents and the parents' children left.
+    [Ada|1] cried. The song came on, and it gave [her|2 1] solace. => ... it gave Ada solace.
+    [Ada|1] was tired. Tom took [her|2 1] home early. => ... Tom took Ada home early.
+    [Ada|1] rang. I spoke with [her|2 1] briefly. => ... I spoke with Ada briefly.
+    I saw [the doctor|1], and [he|2 1]'s convinced that I am well. => ... and the doctor's convinced that I am well.
+    [Careless work alone|1] is no crime, and [it|2 1] is common. => ... and careless work is common.
+    [Young people|1] came. We saw [their|2 1] tents. => ... We saw young people's tents.
+    We met [the pa- the painter|1]. [He|2 1] sat. => ... The painter sat.
+    We read [the pre- and postwar diary|1]. [It|2 1] was dull. => ... The pre- and postwar diary was dull.
     [Tom|1] lives on [his|2 1] own land. => Tom lives on Tom's own land.
 """)  # noqa: E501
 def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
@@ -104,6 +116,10 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     [Tom|1] lives on [his|2 1] own.
     [Tom|1], [he|2 1] left.
     [Ada|1] held [her|2 1] own.
+    [Ada|1] rang. He gave [her|2 1] name as Eve.
+    [Ada|1] died. They gave [her|2 1] books away.
+    [Ada|1] rang. Tom took [her|2 1] home address.
+    I saw [James|1], and [he|2 1]'s convinced that I am well.
     We read [the report|1] in [its|2 1] entirety.
     [One of the guards|1] drew [his|2 1] gun.
     We like Norvik [Holdings|1]. [It|2 1] grew.

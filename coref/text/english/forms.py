@@ -21,6 +21,7 @@ _ADJECTIVE = re.compile(r"(?:an|ish|ese|ch|ic|iss|al|ous|ive|ern|i)$")
 _DEGREES = word_set("nearly almost so too how very not")
 _PAIRS = ("()", "[]", "{}", "“”", "<>")
 _HYPHENATED = re.compile(r"-[^\W\d]")
+_CUT_OFF = re.compile(r"[^\W\d]- \Z")
 _WORD = re.compile(r"\w[\w'’-]*")
 
 
@@ -50,6 +51,12 @@ def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
     if phrase.kind not in (Kind.NAME, Kind.NOUN) or phrase.coordinated:
         return phrase
     start, end = phrase.core
+    for word in reversed(range(start, end - 1)):
+        if _is_cut_off(document, word):  # "the pa- the painter"
+            again = analyse(document, document.char_span((word + 1, phrase.words.end)), person)
+            if again:  # whose tags the false start may have spoilt
+                kind = phrase.kind if again.kind is Kind.OTHER else again.kind
+                return replace(again, kind=kind, words=phrase.words)
     if phrase.kind is Kind.NOUN and spelling(document, phrase.head + 1) in ("named", "called"):
         start = end = phrase.head + 2
         while end < phrase.words.end and tag(document, end).startswith("NNP"):
@@ -64,9 +71,18 @@ def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
         form = spelling(document, word)
         clause = form in lexicon.ARTICLES and tag(document, word - 1).startswith("NN")
         clause = clause and not person  # "Peter the Great", but "the bill the House passed"
-        if form.endswith(("self", "selves")) or (person and form == "'s") or clause:
+        stressing = form.endswith(("self", "selves")) or document.words[word] == "alone"
+        if stressing or (person and form == "'s") or clause:
             return replace(phrase, core=Span(start, word))
     return phrase
+
+
+def _is_cut_off(document: Document, word: int) -> bool:
+    """As a transcript marks a false start. In "pre- and post-war", the word is only shortened."""
+    start, end = document.word_chars[word]
+    goes_on = spelling(document, word + 1) in (*lexicon.CONJUNCTIONS, "to", ",")
+    broken = _CUT_OFF.search(document.text[max(0, start - 1) : end + 1])
+    return bool(broken) and not goes_on and document.text[end + 1 : end + 2] != "\n"
 
 
 def _opens_aside(document: Document, word: int) -> bool:
@@ -114,7 +130,8 @@ def _only_modifies(document: Document, word: int) -> bool:
     """As "centre" does in "the centre phone number", and "tall" in "a tall, thin man"."""
     if tag(document, word) == "JJ":
         return relation(document, word) == "amod"
-    return relation(document, word) == "compound" and tag(document, word + 1) in ("NN", "NNS")
+    noun = tag(document, word + 1) in ("NN", "NNS") and spelling(document, word + 2) != "n't"
+    return noun and relation(document, word) == "compound"
 
 
 def _repeats_itself(document: Document, phrase: Phrase) -> bool:

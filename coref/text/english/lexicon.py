@@ -86,6 +86,14 @@ def folded(word: str) -> str:
 
 FIRST_PERSON = {"i", "me", "my", "mine", "myself"}
 SECOND_PERSON = {"you", "your", "yours", "yourself"}
+MALE_NOUNS = word_set(
+    """boy boyfriend brother dad father gentleman grandfather grandson husband king lad man nephew
+    papa prince son uncle widower"""
+)
+FEMALE_NOUNS = word_set(
+    """aunt daughter girl girlfriend granddaughter grandmother lady mamma mom mother mum niece
+    princess queen sister widow wife woman"""
+)
 MONTHS = word_set(
     "january february march april may june july august september october november december"
 )
