@@ -28,7 +28,6 @@ from coref.training import calibration
 from coref.training.calibration import (
     FOLDS,
     Pair,
-    added_examples,
     examples,
     fit_calibration,
     name_examples,
@@ -85,10 +84,7 @@ def held_out_results(
     corpora: Mapping[str, Sequence[Pair]], precision: float
 ) -> dict[str, list[tuple[Document, Resolution]]]:
     """Each document's result under the weights and the threshold of the other folds."""
-    rows = {
-        name: [(name_examples if name == DEV else added_examples)(*pair) for pair in pairs]
-        for name, pairs in corpora.items()
-    }
+    rows = {name: [name_examples(*pair) for pair in pairs] for name, pairs in corpora.items()}
     results: dict[str, list[tuple[Document, Resolution]]] = {name: [] for name in corpora}
     for fold in range(FOLDS):
         own = outside(rows[DEV], fold)

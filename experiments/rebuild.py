@@ -280,8 +280,6 @@ def _finish(folder: Path, corpora: Corpora, recipe: Recipe) -> None:
     dev: list[object] = [corpora.file("gum", "dev")]
     if "litbank" in config.model.schemes:
         dev += ["--also", corpora.file("litbank", "dev")]
-    if (masc := corpora.sources / "masc" / "dev.jsonl").exists():
-        dev += [masc] if len(dev) > 1 else ["--also", masc]
     plot = ["--plot", corpora.work / f"{folder.name}-reliability.png"]
     options = ["--model", folder, "--wanted", recipe.precision, "--write", *plot]
     confidence.main(list(map(str, [*dev, *options])))

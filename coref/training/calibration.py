@@ -30,7 +30,6 @@ FEWEST_EXAMPLES = 200
 PENALTY = 10.0
 NAME_PENALTY = 20.0
 RARE_PENALTY = 1.0  # descriptions are few, and must not be judged by the pronouns' record
-OFFSETS = ("bias", "it", "they")
 FOLDS = 5
 # Cross-validated precision must pass this by one standard error.
 WANTED_PRECISION = 0.91
@@ -44,7 +43,6 @@ class NameExample(NamedTuple):
     candidate: Candidate
     right: bool
     weight: float
-    sparse: bool = False  # its corpus may leave mentions unlinked, above all "it" and "they"
 
 
 def calibrated(
@@ -57,13 +55,13 @@ def calibrated(
 ) -> ModelSettings:
     """The settings with a calibration and a ``rewrite_threshold`` fitted on ``pairs``.
 
-    ``also`` adds to the weights for names alone, so its labels may be noisy or of another scheme.
+    ``also`` adds to the weights for names alone, so its labels may be of another scheme.
     What has too little data stays as it was, with a warning unless ``quiet``.
     """
     pairs = [pair for pair in pairs if not pair[0].partial]
     links = fit_calibration(row for pair in pairs for row in examples(*pair))
     own = [name_examples(*pair) for pair in pairs]
-    others = [added_examples(*pair) for pair in also if not pair[0].partial]
+    others = [name_examples(*pair) for pair in also if not pair[0].partial]
     config, names = settings.config, name_weights(settings.calibration)
     kept = [] if links else ["mentions' probabilities"]
     if (
@@ -146,26 +144,11 @@ def name_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
     return [NameExample(c, right, offers[name] ** -0.5) for c, right, name in judged]
 
 
-def added_examples(gold: Document, decoded: Decoded) -> list[NameExample]:
-    """What another corpus can teach. One of no stated scheme may leave descriptions unlinked."""
-    rows = name_examples(gold, decoded)
-    if gold.scheme:
-        return rows
-    return [row._replace(sparse=True) for row in rows if not row.candidate.evidence.description]
-
-
 def fit_names(documents: Iterable[Sequence[NameExample]]) -> dict[str, float]:
-    """Sparse labels get offsets of their own, lest their gaps pass for the model's errors."""
-    rows = [
-        ((*evidence, *(sparse * getattr(evidence, name) for name in OFFSETS)), right, weight)
-        for judged in documents
-        for (*_, evidence), right, weight, sparse in judged
-    ]
-    fields, offsets = NameEvidence._fields, [f"sparse {name}" for name in OFFSETS]
+    rows = [(row.candidate.evidence, row.right, row.weight) for rows in documents for row in rows]
+    fields = NameEvidence._fields
     penalties = [RARE_PENALTY if name.startswith("descri") else NAME_PENALTY for name in fields]
-    penalties += [RARE_PENALTY] * len(offsets)
-    weights = _fit(rows, [*fields, *offsets], NAME_PRIOR, np.array(penalties))
-    return {name: weight for name, weight in weights.items() if name in fields}
+    return _fit(rows, fields, NAME_PRIOR, np.array(penalties))
 
 
 def outside(documents: Sequence[list[NameExample]], fold: int) -> list[list[NameExample]]:

@@ -17,7 +17,6 @@ from coref.training.calibration import (
     choose_threshold,
     examples,
     fit_calibration,
-    fit_names,
     name_examples,
 )
 
@@ -95,21 +94,3 @@ def test_the_threshold_gives_its_precision_on_documents_that_did_not_choose_it()
     for wanted in (0.8, 0.9):
         assert wanted - 0.01 < (choose_threshold(documents, [], wanted) + 0.99) / 2 < wanted + 0.04
     assert choose_threshold(documents, [], 0.999) == HIGHEST_THRESHOLD / 100
-
-
-def test_a_corpus_that_leaves_it_unlinked_does_not_teach_doubt_of_it():
-    blank, span = NameEvidence(*[0.0] * len(NameEvidence._fields)), Span(0, 1)
-
-    def corpus(it, share, sparse):
-        candidate = Candidate(span, span, 0.0, blank._replace(bias=1.0, it=it))
-        return [
-            NameExample(candidate, number < 1000 * share, 1.0, sparse) for number in range(1000)
-        ]
-
-    def chance_of_it(sparse):
-        full = [corpus(0.0, 0.9, False), corpus(1.0, 0.9, False)]
-        weights = fit_names([*full, corpus(0.0, 0.9, sparse), corpus(1.0, 0.5, sparse)])
-        assert weights.keys() == set(NameEvidence._fields)
-        return 1 / (1 + math.exp(-weights["bias"] - weights["it"]))
-
-    assert chance_of_it(sparse=True) > 0.85 and chance_of_it(sparse=False) < 0.75
