@@ -31,6 +31,7 @@ from coref.training.objective import Objective
 from coref.training.processes import join_processes
 from experiments.corpora import Corpora
 from experiments.export_model import export
+from experiments.stages import changes_in
 
 PROSE = ("taught_genres", "taught_stories", "taught_more_lives")
 FULL, LOW_RANK = "full", 32
@@ -41,6 +42,16 @@ ARMS: dict[str, dict[str, Any]] = {
     "rank-128": {"lora_rank": 128, "lora_alpha": 128.0, "bert_learning_rate": 3e-4},
     FULL: {"encoder_training": "full", "packed_layers": False, "bert_learning_rate": 2e-5},
 }
+
+
+def for_adapting(model: Path, out: Path) -> Path:
+    """A copy with a stage's settings, which an exported model no longer has."""
+    if not (out / SETTINGS_FILE).exists():
+        settings = ModelSettings.read(model)
+        out.mkdir(parents=True, exist_ok=True)
+        write_tensors(out / WEIGHTS_FILE, read_weights(model / WEIGHTS_FILE))
+        replace(settings, config=settings.config.updated(changes_in("adapting"), out)).write(out)
+    return out
 
 
 def merged(model: Path, out: Path) -> Path:
@@ -119,11 +130,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     documents = [document for name in PROSE for document in corpora.read(name)]
     Random(0).shuffle(documents)
     held, documents = documents[: args.held_out], documents[args.held_out :]
-    first = losses(args.start, held)
+    base = for_adapting(args.start, folder / "start")
+    first = losses(base, held)
     print("| Arm | Seconds a step | Held-out loss, against the start's | Standard error |")
     print("|---|--:|--:|--:|")
     for arm in args.only:
-        start = merged(args.start, folder / "merged") if arm == FULL else args.start
+        start = merged(base, folder / "merged") if arm == FULL else base
         seconds = trained(start, SHARED | ARMS[arm], args.steps, documents, folder / arm)
         for name, model in stored_forms(arm, folder / arm, start):
             changes = 100 * (losses(model, held) - first) / first.mean()

@@ -107,7 +107,8 @@ def _cross_validated(pick: Callable[[Any], Figures], bench: Bench) -> Figures | 
         return None
     recipe, dev = RECIPES.get(bench.model), bench.split("gum", "dev")
     wanted = ["--wanted", recipe.precision] if recipe else []
-    path = bench.output("confidence.json", confidence.main, dev, *wanted, "--json")
+    also = ["--also", bench.split("litbank", "dev")] if recipe else []  # as it was fitted
+    path = bench.output("confidence.json", confidence.main, dev, *wanted, *also, "--json")
     return pick(json.loads(path.read_bytes()))
 
 
