@@ -105,8 +105,8 @@ def trained(
     settings, length = ModelSettings.read(start), {"max_steps": steps, "eval_frequency": steps}
     settings = replace(settings, config=settings.config.updated({**changes, **length}, run))
     with join_processes(None) as processes:
-        options = {"resume": True, "score_start": False, "start_from": start}
-        return train(settings, documents, documents[:1], run, processes, **options).seconds
+        dev, options = documents[:1], {"resume": True, "score_start": False}
+        return train(settings, documents, dev, run, processes, start_from=start, **options).seconds
 
 
 def stored_forms(arm: str, run: Path, start: Path) -> Iterator[tuple[str, Path]]:
