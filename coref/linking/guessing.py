@@ -171,9 +171,10 @@ class _Weigher:
         label, family = self.labels[name], self.families[span]
         if self.linked.clash(span, name) or not (family or self._says_more(span, name)):
             return False
-        core = self.linked.phrases[name].core
-        if family in ("he", "she") and not label.proper and core.end - core.start == 1:
-            return False  # "madam" and "buddy" only address someone
+        source = self.linked.phrases[name]
+        bare = source.core.start == source.head and spelling(self.document, source.head) != "one"
+        if family in ("he", "she") and not label.proper and bare:
+            return False  # "madam" only addresses someone, and "member of the club" is a role
         if family and label.proper and (self._lacks_article(name) or self._is_common(name)):
             return False
         if family not in ("he", "she") and label.proper and self._is_tail(name):

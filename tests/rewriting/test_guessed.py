@@ -116,6 +116,7 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     [Tom|1] lives on [his|2 1] own.
     [Tom|1], [he|2 1] left.
     [Ada|1] held [her|2 1] own.
+    Tom was a painter and [member of the Hull Club|1]. [He|2 1] sat.
     [Ada|1] rang. He gave [her|2 1] name as Eve.
     [Ada|1] died. They gave [her|2 1] books away.
     [Ada|1] rang. Tom took [her|2 1] home address.
