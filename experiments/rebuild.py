@@ -59,6 +59,22 @@ LONG_STEPS = {
     "warmup_ratio": 0.05,
 }
 SLOWER = {"bert_learning_rate": 5e-4, "task_learning_rate": 2e-4}
+# These weights bring each part of the three million taught words to two passes in all.
+SECOND_PASS = {
+    "taught_sample": 1.9,
+    "taught_more": 2.9,
+    "taught_fiction": 1.9,
+    "taught_lives": 5.3,
+    "taught_more_fiction": 4.5,
+    "taught_genres": 8.9,
+    "taught_stories": 7.1,
+    "taught_last_fiction": 7.4,
+    "taught_more_lives": 8.7,
+}
+# Text that is read only twice needs little dropout.
+UNSEEN_TEXT = {"words_per_step": 4000, "bert_learning_rate": 8e-4, "warmup_ratio": 0.03}
+UNSEEN_TEXT |= {"layer_dropout_rate": 0.0, "dropout_rate": 0.1}
+FINISHING = {"bert_learning_rate": 2e-4, "task_learning_rate": 1e-4, "dropout_rate": 0.2}
 # About 500,000 words, or two hours on one core.
 # Training ends when this many in a row have not raised the dev mean.
 FURTHER, PATIENCE = Stage(400, MORE_GOLD, GENTLY), 2
@@ -124,7 +140,7 @@ RECIPES = {
                 mean_of=2,
             ),
         ),
-        precision=0.93,  # with room to spare, since novels and MASC score lower
+        precision=0.932,  # with room to spare, since novels and MASC score lower
     ),
     "fast": Recipe(
         "330 MB",
@@ -152,6 +168,21 @@ RECIPES = {
                 170,
                 MORE_GOLD | {"litbank": 1.7, "gap": 1.0, "openings": 0.4, "taught_lives": 0.6},
                 LONG_STEPS | GENTLY,
+            ),
+            Stage(
+                1320,
+                MORE_GOLD
+                | {"gum": 3.0, "litbank": 1.8, "gap": 1.6, "constructions": 0.7}
+                | {"repeated_names": 0.4, "openings": 0.4}
+                | SECOND_PASS,
+                LONG_STEPS | UNSEEN_TEXT,
+            ),
+            Stage(
+                130,
+                MORE_GOLD
+                | {"litbank": 1.5, "gap": 1.0, "constructions": 0.5, "openings": 0.4}
+                | {"taught_lives": 0.5, "taught_genres": 0.5},
+                LONG_STEPS | FINISHING,
             ),
         ),
         fixed_scales=True,
