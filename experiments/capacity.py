@@ -34,6 +34,7 @@ from experiments.export_model import export
 from experiments.stages import changes_in
 
 PROSE = ("taught_genres", "taught_stories", "taught_more_lives")
+ADD_WEIGHTS = ("pair_features", "link_scores", "rgat_labels")  # so they stay as the model has them
 FULL, LOW_RANK = "full", 32
 SHARED = {"words_per_step": 1000, "corpus_weights": [], "layer_dropout_rate": 0.0}
 SHARED |= {"task_learning_rate": 1e-4, "warmup_ratio": 0.1}
@@ -50,7 +51,8 @@ def for_adapting(model: Path, out: Path) -> Path:
         settings = ModelSettings.read(model)
         out.mkdir(parents=True, exist_ok=True)
         write_tensors(out / WEIGHTS_FILE, read_weights(model / WEIGHTS_FILE))
-        replace(settings, config=settings.config.updated(changes_in("adapting"), out)).write(out)
+        changes = {k: v for k, v in changes_in("adapting").items() if k not in ADD_WEIGHTS}
+        replace(settings, config=settings.config.updated(changes, out)).write(out)
     return out
 
 
