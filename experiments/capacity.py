@@ -8,6 +8,7 @@ less than chance does. Run it again to go on where it stopped.
 """
 
 import argparse
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -50,7 +51,7 @@ def for_adapting(model: Path, out: Path) -> Path:
     if not (out / SETTINGS_FILE).exists():
         settings = ModelSettings.read(model)
         out.mkdir(parents=True, exist_ok=True)
-        write_tensors(out / WEIGHTS_FILE, read_weights(model / WEIGHTS_FILE))
+        shutil.copyfile(model / WEIGHTS_FILE, out / WEIGHTS_FILE)
         changes = {k: v for k, v in changes_in("adapting").items() if k not in ADD_WEIGHTS}
         replace(settings, config=settings.config.updated(changes, out)).write(out)
     return out

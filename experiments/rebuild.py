@@ -299,6 +299,12 @@ def _card(recipe: Recipe) -> dict[str, str]:
     }
 
 
+def calibrating(recipe: Recipe, schemes: Sequence[str], corpora: Corpora) -> list[object]:
+    """The arguments of ``experiments.confidence`` by which a bundled model is calibrated."""
+    novels = ["--also", corpora.file("litbank", "dev")] if "litbank" in schemes else []
+    return [corpora.file("gum", "dev"), *novels, "--wanted", recipe.precision]
+
+
 def _finish(folder: Path, corpora: Corpora, recipe: Recipe) -> None:
     """Choose the decoding settings, calibrate, train the entities' heads, and fill in the card."""
     settings = ModelSettings.read(folder)
@@ -308,12 +314,9 @@ def _finish(folder: Path, corpora: Corpora, recipe: Recipe) -> None:
     config = replace(settings.config, train=tuning).updated(changes, folder)
     replace(settings, config=config).write(folder)
     tune_decoding(folder, corpora)
-    dev: list[object] = [corpora.file("gum", "dev")]
-    if "litbank" in config.model.schemes:
-        dev += ["--also", corpora.file("litbank", "dev")]
     plot = ["--plot", corpora.work / f"{folder.name}-reliability.png"]
-    options = ["--model", folder, "--wanted", recipe.precision, "--write", *plot]
-    confidence.main(list(map(str, [*dev, *options])))
+    options = [*calibrating(recipe, config.model.schemes, corpora), "--model", folder, "--write"]
+    confidence.main(list(map(str, [*options, *plot])))
 
     if recipe.entities:
         train_heads(Encoded(str(folder), corpora))

@@ -55,7 +55,8 @@ class Pronouns:
             return None
         start, end = document.word_chars[word]
         text = self.wording.in_place_of(word, text)
-        if self._word(word + 1) in _CLITICS and not self._keeps_its_s(word, name):
+        keeps_its_s = self._keeps_its_s(word, name)
+        if self._word(word + 1) in _CLITICS and not keeps_its_s:
             verb = verbs.pop(word + 1, None)
             if verb is None or verb in _CLITICS:
                 verb = self.verbs.spelled_out(word + 1)
@@ -64,7 +65,7 @@ class Pronouns:
             gap = document.text[end : document.word_chars[word + 1].start]
             text += (gap or " ") + (verb.upper() if document.words[word + 1].isupper() else verb)
             end = document.word_chars[word + 1].end
-        joined = _JOINED_AFTER.match(document.text, end) and not self._keeps_its_s(word, name)
+        joined = _JOINED_AFTER.match(document.text, end) and not keeps_its_s
         if joined or any(self._word(i) in _CLITICS for i in verbs):
             return None
         changes = {Span(start, end): text}

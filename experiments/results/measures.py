@@ -23,7 +23,7 @@ from experiments.corpora import Corpora
 from experiments.entities import across
 from experiments.entities.__main__ import MEASURES as ENTITY_MEASURES
 from experiments.entities.encoded import Encoded
-from experiments.rebuild import RECIPES
+from experiments.rebuild import RECIPES, calibrating
 
 Figures = dict[str, Any]
 Program = Callable[[Sequence[str]], int | None]
@@ -105,10 +105,10 @@ def _rounding(bench: Bench) -> Figures:
 def _cross_validated(pick: Callable[[Any], Figures], bench: Bench) -> Figures | None:
     if not bench.settings.calibration:
         return None
-    recipe, dev = RECIPES.get(bench.model), bench.split("gum", "dev")
-    wanted = ["--wanted", recipe.precision] if recipe else []
-    also = ["--also", bench.split("litbank", "dev")] if recipe else []  # as it was fitted
-    path = bench.output("confidence.json", confidence.main, dev, *wanted, *also, "--json")
+    corpora, schemes = Corpora(bench.corpora, bench.work), bench.settings.config.model.schemes
+    recipe = RECIPES.get(bench.model)
+    fitted = calibrating(recipe, schemes, corpora) if recipe else [bench.split("gum", "dev")]
+    path = bench.output("confidence.json", confidence.main, *fitted, "--json")
     return pick(json.loads(path.read_bytes()))
 
 

@@ -79,6 +79,8 @@ def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
 
 def _is_cut_off(document: Document, word: int) -> bool:
     """As a transcript marks a false start. In "pre- and post-war", the word is only shortened."""
+    if not document.words[word].endswith("-"):
+        return False
     start, end = document.word_chars[word]
     goes_on = spelling(document, word + 1) in (*lexicon.CONJUNCTIONS, "to", ",")
     broken = _CUT_OFF.search(document.text[max(0, start - 1) : end + 1])
