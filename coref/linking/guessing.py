@@ -19,6 +19,7 @@ from coref.linking.reach import Label, reach, with_later_names
 from coref.result.edits import Guess
 from coref.settings.calibration import NameEvidence
 from coref.text.english import lexicon
+from coref.text.english.common import common_words
 from coref.text.english.cores import SHORT_WORDS
 from coref.text.english.forms import Form, can_name
 from coref.text.english.phrases import Kind, Phrase
@@ -41,7 +42,7 @@ SUREST = 0.995
 # cluster's own name keeps the text consistent. Neither is worth much more doubt.
 PROPER_WORTH, OWN_WORTH = 0.12, 0.03
 _IN_A_NAME = ("compound", "flat")
-_NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other"}
+_NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other", "each", "every"}
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ class _Weigher:
             return False
         if family not in ("he", "she") and label.proper and self._is_tail(name):
             return False
-        if family == "they" and self._opens_a_list(name, span):
+        if family == "they" and (self._opens_a_list(name, span) or self._is_listed(name)):
             return False
         # Of two mentions that must differ, only the likelier may have the name.
         chance = self._chance(span, label)
@@ -194,8 +195,9 @@ class _Weigher:
     def _is_tail(self, name: Span) -> bool:
         """As the "Holdings" of "Norvik Holdings" is."""
         document, (start, end) = self.document, self.linked.phrases[name].core
-        joined = tag(document, start - 1) == "NNP" and not opens_sentence(document, start)
-        return end - start == 1 and joined and relation(document, start - 1) in _IN_A_NAME
+        joined = tag(document, start - 1)[:3] == "NNP" and not opens_sentence(document, start)
+        common = spelling(document, start) in common_words()
+        return end - start == 1 and joined and (common or relation(document, start - 1) in _IN_A_NAME)
 
     def _is_common(self, name: Span) -> bool:
         """As the "Man" of "Man jailed" is, whom the story goes on to call "a man"."""
@@ -221,6 +223,14 @@ class _Weigher:
         listed = document.syntax.heads[last] == head and tag(document, last).startswith("NN")
         return listed and last < pronoun.start
 
+    def _is_listed(self, name: Span) -> bool:
+        """As one name of "Ada, Tom and Eve" is, whatever the parse says."""
+        phrase, words = self.linked.phrases[name], self.document.words
+        others = {words[word] for word in range(*phrase.words) if word not in range(*phrase.core)}
+        alone = phrase.kind is Kind.NAME and not phrase.coordinated
+        joins = others & {",", "and"}
+        return alone and bool(joins) and all(map(is_capitalised, others - joins))
+
     def _says_more(self, span: Span, name: Span) -> bool:
         """Whether a description is a bare one, like "the firm", and the name a true one."""
         document, phrases = self.document, self.linked.phrases
@@ -239,10 +249,10 @@ class _Weigher:
         # "The world" is not the World Health Organisation, as "the party" is the Labour Party.
         noun = spelling(document, phrase.head)
         modifies = noun in form.parts and noun != spelling(document, source.head)
-        return proper and not (owned or modifies or form.parts <= self.common_words)
+        return proper and not (owned or modifies or form.parts <= self.lower_case)
 
     @cached_property
-    def common_words(self) -> set[str]:
+    def lower_case(self) -> set[str]:
         return set(filter(str.islower, self.document.words))
 
     def _chance(self, span: Span, label: Label) -> float:
@@ -286,6 +296,8 @@ class _Weigher:
             proper=label.proper,
             doubtfully_proper=label.proper and not tag(document, source.head).startswith("NNP"),
             owned=is_pronoun(document, source.core.start),
+            coordinated=source.coordinated,
+            role=family in ("he", "she") and not label.proper,
             subject=relation(document, source.head) == "nsubj",
             it=family == "it",
             they=family == "they",

@@ -22,7 +22,6 @@ from coref.text.english.words import (
 
 BRIEF_WORDS = 3  # a description this short is repeated whole
 NEAR_WORDS = 300
-_COUNTS = word_set("dozens hundreds thousands millions billions")
 _OWNERS = {"mine": "my", "ours": "our", "yours": "your"}
 _OF_MINE = re.compile(r"(?:the|this|that) (.+) of (mine|ours|yours)")
 # "The mayor of Hull's job" reads well, but in "the son of a farmer's hat" the farmer owns it.
@@ -33,6 +32,7 @@ _KIN = word_set(
     """son sons daughter daughters child children wife wives widow husband father mother parents
     brother brothers sister sisters nephew niece friend friends heir heirs"""
 )
+_SHORT_OWNER = re.compile(r"(?:\S+ ){1,2}of \S+")
 _DEFINITE = lexicon.DEMONSTRATIVES | {"the"}
 _ANYBODY = word_set("man men woman women boy boys girl girls person people")
 _VAGUE = word_set("one ones thing things kind sort part")
@@ -46,7 +46,7 @@ _EPITHETS = word_set(
     impressive infamous influential legendary magnificent majestic massive mighty notorious
     picturesque popular powerful prestigious renowned scenic spectacular splendid vast venerable"""
 )
-_TELL_APART = word_set(
+TELL_APART = word_set(
     "elder eldest fake false first future new older other real second third younger youngest"
 )
 
@@ -57,7 +57,7 @@ def without_epithets(name: str, person: bool) -> str:
         return name
     words = set(match["words"].replace(",", "").split())
     if person:
-        return name if words & _TELL_APART else match["name"]
+        return name if words & TELL_APART else match["name"]
     return f"the {match['name']}" if words <= _EPITHETS else name
 
 
@@ -114,9 +114,9 @@ class Descriptions:
         """A phrase without what only its first place called for."""
         document, start = self._document, phrase.core.start
         first, _, rest = text.partition(" ")
-        if first.lower() in _COUNTS and rest.startswith("of "):
+        if first.lower() in lexicon.COUNTS and rest.startswith("of "):
             return f"the {first.lower()} {rest}"  # as "some people" become "the people"
-        if first.lower() == "both" and phrase.coordinated and rest:
+        if first.lower() == "both" and (phrase.coordinated or " and " in rest) and rest:
             return rest
         if owned := _OF_MINE.fullmatch(text):
             return f"{_OWNERS[owned[2]]} {owned[1]}"
@@ -129,12 +129,16 @@ class Descriptions:
         common = common and first.istitle() and bool(known)
         return f"{first.lower()} {rest}" if opens or owns or common else text
 
-    def as_owner(self, text: str, phrase: Phrase) -> str:
+    def as_owner(self, text: str, phrase: Phrase, revised: bool) -> str:
         """A description that can take "'s", as "the patients with rare diseases" cannot."""
         document = self._document
         head = re.search(rf"\b{re.escape(document.words[phrase.head])}\b", text, re.IGNORECASE)
         # "The sons of the miller's dog" and "the wife of Tom's dog" belong to someone else.
-        pattern = _ANY_MODIFIER if spelling(document, phrase.head) in _KIN else _MODIFIER
+        # So may "the treasury of the league's gold", but not "the rest of the crew's".
+        noun = spelling(document, phrase.head)
+        short = noun in lexicon.AMOUNTS or _SHORT_OWNER.fullmatch(_MODIFIER.sub("", text))
+        loose = revised and not short
+        pattern = _ANY_MODIFIER if noun in _KIN or loose else _MODIFIER
         if modifier := pattern.search(text, head.end() if head else 0):
             text = text[: modifier.start()]
             # A word may go with the preposition, as in "such as" and "responsible for".

@@ -44,6 +44,9 @@ _CONVEY = word_set(
 _TIMES = word_set(
     "today tonight tomorrow yesterday home monday tuesday wednesday thursday friday saturday sunday"
 )
+_HAVING = word_set("be been is was 's not had has have having as for with")
+_PERIODS = word_set("day days evening month morning night summer time times week winter year years")
+_BEFORE_A_CLAUSE = word_set("with without")
 _AFTER_AN_ADVERB = word_set(". ; : ! ? -- — as at for in on to with")
 _NOUNS_IN_LY = word_set("family reply belly ally supply folly assembly")
 _SURELY_AN_ADVERB = re.compile(r".+(?:[cdeghkmnstx]|ef|ful)ly")  # unlike "lily" and "butterfly"
@@ -62,7 +65,11 @@ def her_owns(document: Document, word: int, verbs: Verbs, revised: bool) -> bool
         return False if sure else None
     if revised and before in _CONVEY and following == "home":
         return None if tag(document, word + 2)[:2] == "NN" else False  # "took her home address"
+    if revised and following == "first" and spelling(document, word + 2) in (".", "!", "?"):
+        return None if before in _HAVING else False  # "asked her first", but "was her first"
     by_tag = tag(document, word) == "PRP$"
+    if revised and by_tag and _opens_a_noun_phrase(document, word):
+        return True
     if by_tag != is_possessor(document, word):
         return None
     if not by_tag:
@@ -84,6 +91,17 @@ def her_owns(document: Document, word: int, verbs: Verbs, revised: bool) -> bool
     if revised and not settled and _receives(document, word, owned, verbs):
         return False
     return None if before in _TWO_OBJECTS and not settled else True
+
+
+def _opens_a_noun_phrase(document: Document, word: int) -> bool:
+    """As in "at her dark, young limbs". After a verb or "with", she may be an object still."""
+    if tag(document, word - 1)[:2] == "VB" or spelling(document, word - 1) in _BEFORE_A_CLAUSE:
+        return False
+    noun = word + 1
+    while noun > word + 1 and tag(document, noun) in (",", "HYPH") or tag(document, noun) == "JJ":
+        noun += 1
+    timed = spelling(document, noun) in _TIMES | _PERIODS  # "heard from her last week"
+    return noun > word + 1 and tag(document, noun) in ("NN", "NNS") and not timed
 
 
 def _receives(document: Document, word: int, last: int, verbs: Verbs) -> bool:

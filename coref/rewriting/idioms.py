@@ -19,12 +19,16 @@ _NEXT_WORDS = re.compile(r",?\s+(?:the\s+)?(.{0,80})", re.IGNORECASE | re.DOTALL
 _MOST_STEPS = 3  # from a word up to the verb whose subject it shares
 
 
-def needs_a_pronoun(document: Document, word: int, entities: Entities, verbs: Verbs) -> bool:
+def needs_a_pronoun(
+    document: Document, word: int, entities: Entities, verbs: Verbs, revised: bool
+) -> bool:
+    # "The table near Tom" reads well, but "took the map with him" may be parsed the same way.
+    modifies = relation(document, word) == "nmod" and spelling(document, word - 1) != "with"
     return (
         _is_empty_it(document, word, verbs)
         or _is_on_their_own(document, word)
         or _resumes(document, word, entities)
-        or _is_beside_its_subject(document, word, entities, verbs)
+        or (_is_beside_its_subject(document, word, entities, verbs) and not (revised and modifies))
     )
 
 

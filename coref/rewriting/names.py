@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from coref.document import Span
 from coref.rewriting.choices import Choice
 from coref.rewriting.descriptions import Descriptions, without_epithets
 from coref.rewriting.entities import Entities
+from coref.rewriting.idioms import stutters
 from coref.rewriting.pronouns import Pronouns
 from coref.rewriting.shortening import Shortening
 from coref.rewriting.wording import Name
@@ -91,6 +94,8 @@ class Names:
             if listed and pronoun.person == 3 and self.wording.revised:
                 continue  # "Tom and his son"
             inner = self._owner(chars, span, depth) if open_to_naming else None
+            if inner and self.wording.revised:
+                inner = None if stutters(document, chars.end, inner) else inner.as_owner()
             if inner and (said := self.pronouns.inflected(word, inner)):
                 parts += [document.text[done : chars.start], said]
                 done, voice = chars.end, inner.voice if voice is None else voice
@@ -108,6 +113,8 @@ class Names:
             text = self.wording.definite(phrase, text)
         if not text:
             return None
+        if self.wording.revised and phrase.kind is Kind.NOUN and self.entities.is_person(span):
+            text = self.wording.with_article(phrase, text)
         if single and not parts:
             plain = self.wording.revised and not self.full
             text = self._form(without_epithets(text, one_person) if plain else text, span)
@@ -118,14 +125,14 @@ class Names:
                 text = text if self.full else self.descriptions.briefest(text, phrase, span)
                 if self.wording.revised and not self.full:
                     text = self.descriptions.without_adjectives(text, phrase, span)
-                owner = self.descriptions.as_owner(text, phrase)
+                owner = self.descriptions.as_owner(text, phrase, self.wording.revised)
             if len(_OWNER.findall(text)) > MOST_OWNERS:
                 return None
         last = phrase.core.end - 1
         if self.shortening and not text.endswith(document.words[last]):
             last = phrase.head
         called_they = "they" in self.entities.families(span)
-        return Name(
+        name = Name(
             text,
             plural=not one_person and self.wording.is_plural(phrase, called_they),
             proper=phrase.kind is Kind.NAME,
@@ -135,6 +142,7 @@ class Names:
             voice=voice,
             owner=owner,
         )
+        return replace(name, may_own=self.wording.may_own(phrase, name))
 
     def _owner(self, pronoun: Span, name: Span, depth: int) -> Name | None:
         """The name of a pronoun that stands within a name."""
@@ -153,6 +161,8 @@ class Names:
         key = (self.entities.number(span), text)
         if key not in self._forms:
             uses, person = self.entities.proper_names(span), self.entities.is_person(span)
+            if self.wording.revised and text.startswith("the "):
+                uses = Counter({use: n for use, n in uses.items() if use != text[4:]})
             if self.full:
                 self._forms[key] = self.shortening.fullest(text, uses)
             else:

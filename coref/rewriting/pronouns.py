@@ -21,6 +21,7 @@ _CLITICS = word_set("'s 'd 'll 've 're 'm")
 _AUXILIARIES = word_set(
     "am is are was were do does did have has had can could will would shall should must ca wo ai"
 )
+_CLAUSES = word_set("csubj csubjpass ccomp advcl")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
 _JOINED_AFTER = re.compile(r"[-/'’]?[^\W_]")
 _OWNED_PLURAL = re.compile(r"\S+['’]s(?: (?!of )[a-z-]+)+(?<![isu])s")  # whatever the parse says
@@ -83,7 +84,7 @@ class Pronouns:
         owns: bool | None = form in ("possessive", "independent")
         if written == "her":
             owns = her_owns(self.document, word, self.verbs, self.wording.revised)
-        if owns is None:
+        if owns is None or (owns and not name.may_own):
             return None
         if self.wording.revised and written in ("their", "theirs") and name.text[:4] == "the ":
             # Even if a "his" in their cluster has made one person of "the Slovaks".
@@ -139,7 +140,7 @@ class Pronouns:
         before, after = self._word(word - 1), self._word(word + 1)
         if _JOINED_BEFORE.search(document.text[max(0, start - 2) : start].replace("_", " ")):
             return True  # "s/he", "down-on-his-luck", "d'you"
-        if relation(document, word) == "expl":
+        if relation(document, word) == "expl" and self._may_stand_for_a_clause(word):
             return True
         for side in (-1, 1):  # "he or she"
             other = PRONOUNS.get(self._word(word + 2 * side))
@@ -160,6 +161,11 @@ class Pronouns:
         near = range(max(first, word - _NEAR_WORDS), min(stop, word + _NEAR_WORDS))
         reflexive = pronoun._replace(form="reflexive")
         return any(PRONOUNS.get(self._word(i)) == reflexive for i in near)
+
+    def _may_stand_for_a_clause(self, word: int) -> bool:
+        """As in "it is odd that he left". With no such clause, the link outweighs the parse."""
+        clauses = self.verbs.dependents(self.verbs.heads[word], _CLAUSES)
+        return any(clause > word for clause in clauses) or not self.wording.revised
 
     def _is_in_tag(self, word: int) -> bool:
         """Whether this is the subject of a question tag: "..., isn't it?"."""

@@ -197,9 +197,9 @@ class _Rewriter:
     def _pronoun_changes(self, word: int, name: Name) -> Changes | None:
         document, verbs = self.document, self.pronouns.verbs
         if self.guessed:
-            if tag(document, word) == "PRP$" and name.owner and name.owner != name.text:
-                name = replace(name, text=name.owner, ends_in_plural=False)
-            if needs_a_pronoun(document, word, self.entities, verbs):
+            if tag(document, word) == "PRP$":
+                name = name.as_owner()
+            if needs_a_pronoun(document, word, self.entities, verbs, self.revised):
                 return None
             if misfits(document, word, name):
                 return None

@@ -10,8 +10,10 @@ from functools import cached_property
 from itertools import groupby
 
 from coref.document import Document
+from coref.rewriting.descriptions import TELL_APART
+from coref.text.english.common import common_words
 from coref.text.english.forms import Form, form_of
-from coref.text.english.lexicon import folded, word_set
+from coref.text.english.lexicon import CONJUNCTIONS, PREPOSITIONS, folded, word_set
 from coref.text.english.titles import OFFICES, RANKS
 from coref.text.english.words import PARTICLES, is_capitalised, opens_sentence, tag
 
@@ -28,6 +30,28 @@ _PARAGRAPH = re.compile(r"\n\s*\n")
 _WHENCE = re.compile(r" (?:from|at|in|with) .*")
 _GENERATION = re.compile(r"[JS]r\.?|[IVX]+")
 _FIRST_AND_LAST = re.compile(r"([^\W\d_]{3,}(?:-\w+)?) (?:\w\.? )?([^\W\d_][\w'’-]+)")
+_MISTER = re.compile(r"^Mr\.? ")
+_OF_A_PEOPLE = re.compile(r".{3,}(?:ish|ese)|.*(?:ican|ssian|alian|adian)")
+_LINKS = "|".join(sorted(PREPOSITIONS | CONJUNCTIONS | {"the"}))
+_NAMES = r"[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*)+"
+_AFTER_A_POST = re.compile(
+    rf"(?:(?P<post>.*(?: (?!(?:{_LINKS}) )[a-z-]+|['’]s))|(?:.* )?Secretary of [A-Z]\w+) ({_NAMES})"
+)
+_BEFORE_A_POST = re.compile(r"(?P<name>[A-Z].*? [A-Z][\w'’-]*[a-z]) of [A-Zt].*")
+
+
+def _without_post(name: str) -> str:
+    """Ada Quill, for "the Hull painter Ada Quill" and for "Ada Quill of the Hull Times"."""
+    if match := _AFTER_A_POST.fullmatch(name):
+        before = set((match["post"] or "").split())
+        if before.isdisjoint(TELL_APART | PARTICLES):
+            name = match[2]
+    if match := _BEFORE_A_POST.fullmatch(name):
+        words = [folded(word).rstrip(".") for word in match["name"].split()]
+        # "Prince Tom of Norland" and "the Grand Duke of Norland" need their lands.
+        if words[-1] not in RANKS and len([word for word in words if word not in RANKS]) > 1:
+            return match["name"]
+    return name
 
 
 class Shortening:
@@ -81,6 +105,8 @@ class Shortening:
         plain = first.istitle() and is_capitalised(last) and folded(first) not in RANKS | PARTICLES
         if not plain or folded(first) == "the" or first.lower() in self._words:
             return name
+        if first.lower() in common_words() or _OF_A_PEOPLE.fullmatch(first):
+            return name  # "Long John", and "British Tar"
         return name if self._is_shared(first, form_of(name)) else first
 
     def plain(self, name: str, offset: int) -> str:
@@ -88,9 +114,7 @@ class Shortening:
 
         Once that has been pasted in this paragraph, she is "Quill", or "Mrs. Quill".
         """
-        words = _WHENCE.sub("", name).split()
-        if folded(words[0]).rstrip(".") in OFFICES and "of" in words[3:]:
-            words = words[: words.index("of", 3)]  # "President Ada Quill of Norland"
+        words = _without_post(_WHENCE.sub("", name)).split()
         bare = [folded(word).rstrip(".") for word in words]
         titles = [n for n, word in enumerate(bare[:-2], 1) if word in _DETACHABLE]
         own = words[max(titles, default=0) :]
@@ -103,7 +127,8 @@ class Shortening:
         short, whole = " ".join([*kept, own[-1]]), " ".join([*kept, *own])
         again = (self._paragraph(offset), name) in self._pasted and own[-1].isalpha()
         clear = not self._is_shared(short, form_of(whole)) and own[-1].lower() not in self._words
-        return short if again and clear else whole
+        # "Mrs. Tom Orrin" is not Tom Orrin, but "Mr. Tom Orrin" is.
+        return short if again and clear else _MISTER.sub("", whole)
 
     def note(self, name: str, offset: int) -> None:
         self._pasted.add((self._paragraph(offset), name))

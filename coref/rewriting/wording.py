@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from coref.document import Document
@@ -18,6 +18,9 @@ _INDEFINITE = re.compile(
     r"|an?|some|several|many|one)(?: (?!of\b|an?\b|the\b|hundred|thousand|million|\W))",
     re.IGNORECASE,
 )
+_WHOLE_KIND = re.compile(
+    r"(?:nearly |almost )?(?:all|each|every) (?:(?=(the|these|those|my|y?our)\b)|(?!of ))", re.I
+)
 _ROUGHLY = re.compile(r"(?:about|approximately|around|roughly|almost|nearly) ", re.IGNORECASE)
 # A heading or a list gives these without their article. An owner's name takes its place.
 _BODIES = "Act|Agency|Association|Board|Commission|Committee|Council|Department|Ministry|Party"
@@ -25,8 +28,13 @@ _TAKES_ARTICLE = re.compile(
     rf"(?!(?:The|This|That|My|Our|Your|His|Her|Its|Their) )(?=[A-Z])(?:[A-Z][\w-]* )*"
     rf"(?:(?<= )(?:{_BODIES})|(?:{_BODIES}|Battle|Government|Republic|Treaty|University) of .+)"
 )
+_SHORT_PAIR = re.compile(r"(?:[^\s,]+ ){1,2}(?:and|&) (?!(?:his|her|its|their) )\S+(?: \S+)?")
+_PLAIN_PLURAL = re.compile(r".* [a-z-]+(?<![isu'’])s")
+_LONGEST_OWNER = 5  # words, if it has an "of"
+_QUOTES = ('"', "“", "`", "``", "'", "‘")
 _ADDRESS = re.compile(r"\S*(?:@|://)\w|www\.")
 _MEASURES = lexicon.word_set("lot couple number plenty")
+_FEW = lexicon.word_set("two three four")
 _PEOPLES = lexicon.word_set(
     "british chinese dutch english french irish japanese portuguese spanish swiss vietnamese welsh"
 )
@@ -44,6 +52,12 @@ class Name:
     ends_in_plural: bool = False  # true also of "the House of Representatives"
     voice: int | None = None  # the word "my", "our" or "your", if the text keeps one
     owner: str | None = None  # what goes before "'s", for a description
+    may_own: bool = True
+
+    def as_owner(self) -> Name:
+        if self.owner in (None, "", self.text):
+            return self
+        return replace(self, text=self.owner or "", ends_in_plural=False)
 
 
 class Wording:
@@ -59,6 +73,7 @@ class Wording:
         bare = name.text.endswith("s") and (
             name.ends_in_plural or (name.plural and not name.coordinated)
         )
+        bare = bare or (self.revised and bool(_PLAIN_PLURAL.fullmatch(name.text)))
         return name.text + self.apostrophe + ("" if bare else "s")
 
     def in_place_of(self, word: int, text: str) -> str:
@@ -76,21 +91,39 @@ class Wording:
         """A short name as it would be repeated; None if it picks out nothing in particular."""
         first = phrase.core.start
         word = folded(self.document.words[first])
-        if self._has_sentence_capital(first):
+        # In "Deep Throat", a quotation mark may be all that suggests a sentence's capital.
+        in_name = phrase.kind is Kind.NAME and tag(self.document, first)[:2] in ("JJ", "VB")
+        in_name = in_name and self.document.words[first - 1] in _QUOTES
+        article = word in ("a", "an") and phrase.kind is Kind.NOUN
+        lowered = self._has_sentence_capital(first)
+        if (lowered and not in_name) or article if self.revised else lowered:
             text = text[0].lower() + text[1:]
+        common = text[0].islower() or phrase.kind is Kind.NOUN  # unlike "All Saints"
+        if self.revised and common and (whole := _WHOLE_KIND.match(text)):
+            return ("" if whole[1] or self._is_owned(phrase) else "the ") + text[whole.end() :]
         if phrase.kind is Kind.NAME and word not in ("a", "an"):
             return f"the {text}" if self.revised and _TAKES_ARTICLE.fullmatch(text) else text
         if self.revised and (rough := _ROUGHLY.match(text)):
             counted = tag(self.document, first + len(rough[0].split())) == "CD"
             return "the " + text[rough.end() :] if counted else text
-        if text[0].islower() and (article := _INDEFINITE.match(text)):
-            return "the " + text[article.end() :]
+        if text[0].islower() and (indefinite := _INDEFINITE.match(text)):
+            return "the " + text[indefinite.end() :]
         if word == "another":
             return "the other" + text[len(word) :]
         if word in lexicon.QUANTIFIERS and word != "other":
             return None
         counted = tag(self.document, first) == "CD" and tag(self.document, phrase.head) == "NNS"
         return "the " + text if counted and first < phrase.head else text
+
+    def _is_owned(self, phrase: Phrase) -> bool:
+        before = range(phrase.core.start, phrase.head)
+        return any(tag(self.document, word) in ("POS", "PRP$") for word in before)
+
+    def with_article(self, phrase: Phrase, text: str) -> str:
+        """A person's description, which had no article as a call or a title: "poor fellow"."""
+        tags = [tag(self.document, word) for word in range(*phrase.core)]
+        bare = tags[0] in ("JJ", "NN") and text[0].islower() and text[:4] != "the "
+        return f"the {text}" if bare and "CD" not in tags and not self._is_owned(phrase) else text
 
     def is_plural(self, phrase: Phrase, called_they: bool = False) -> bool:
         words = self.document.words
@@ -111,7 +144,22 @@ class Wording:
             return called_they
         if phrase.kind is Kind.NAME:
             return head_tag in ("NNPS", "NNS") or (first == "the" and looks_plural)
-        return head_tag in ("NNS", "NNPS", "JJ") or head in ("people", "police")
+        if head_tag == "JJ":  # "the poor", but also "the latter"
+            return called_they or not self.revised
+        return head_tag in ("NNS", "NNPS") or head in ("people", "police")
+
+    def may_own(self, phrase: Phrase, name: Name) -> bool:
+        """Whether a name reads well before "'s". "The French" and a long list do not."""
+        if not self.revised:
+            return True
+        if phrase.coordinated:
+            return bool(_SHORT_PAIR.fullmatch(name.text))
+        owner = name.as_owner().text
+        if not name.proper and " of " in owner and len(owner.split()) > _LONGEST_OWNER:
+            return False
+        head = folded(self.document.words[phrase.head])
+        no_noun = tag(self.document, phrase.head) in ("JJ", "CD") or head in _PEOPLES | _FEW
+        return not ((name.plural or head in _FEW) and no_noun and name.text.lower().endswith(head) and head[-1] != "s")
 
     def _has_sentence_capital(self, word: int) -> bool:
         """Whether a word has a capital only because it opens a sentence.

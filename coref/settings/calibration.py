@@ -48,6 +48,8 @@ class NameEvidence(NamedTuple):
     proper: float
     doubtfully_proper: float  # by its capital, and not by its tag
     owned: float  # "her mother"
+    coordinated: float  # "the cook and her son"
+    role: float  # a description, for "he" or "she"
     subject: float  # the name is one
     it: float
     they: float

@@ -45,6 +45,17 @@ def check(parser, markup, expected, **options):
     We met [the younger Ada Quill|1]. [She|2 1] sat. => ... The younger Ada Quill sat.
     We saw [the historic Orrin Hotel|1]. [It|2 1] shut. => ... The Orrin Hotel shut.
     We saw [the western Orrin Hills|1]. [They|2 1] shone. => ... The western Orrin Hills shone.
+    We met [Mr. Tom Orrin|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Mr. Orrin ate.
+    We met [Ada Quill of the Hull Times|1]. [She|2 1] sat. => ... Times. Ada Quill sat.
+    We met [Norvik's Ada Quill|1]. [She|2 1] sat. => ... Quill. Ada Quill sat.
+    We met [Secretary of State Ada Quill|1]. [She|2 1] sat. => ... Quill. Ada Quill sat.
+    We met [the Minister for New Leeds|1]. [She|2 1] sat. => ... The Minister for New Leeds sat.
+    We met [Prince Tom of Norland|1]. [He|2 1] sat. => ... Prince Tom of Norland sat.
+    We met [Long John|1]. [He|2 1] sat and [he|3 2] ate. => ... Long John sat and Long John ate.
+    We rode [British Tar|1]. [He|2 1] sat and [he|3 2] ate. => ... and British Tar ate.
+    Vasily [Egorovich Raev|1] was a painter. [He|2 1] sat and [he|3 2] ate. => ... Vasily Egorovich Raev sat and Raev ate.
+    On Tuesday [Tom Orrin|1] came. [He|2 1] sat. => ... came. Tom Orrin sat.
+    "[Invisible Man|1]!" We saw [the Invisible Man|2 1]. [He|3 2] ran. => ... The Invisible Man ran.
     Try [Tom Orrin from Hull University|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Tom ate.
 """)  # noqa: E501
 def test_the_shortest_clear_name(parser, markup, expected):
@@ -80,7 +91,7 @@ def test_full_names_on_request(parser):
     We like [Hull Park|1]. [Hull|2 1] is big. [It|3 1] has a lake. => ... Hull Park has a lake.
     [Police|1] came, and we told police. Then [they|2 1] left. => ... Then police left.
     [The Chinese|1] came. [They|2 1] make silk. => ... The Chinese make silk.
-    [[Tom|1] and [his|2 1] team|3] kept [their|4 3] nerve. => Tom and Tom's team kept Tom and his team's nerve.
+    [[Tom|1] and [his|2 1] team|3] won. We met [them|4 3]. => Tom and Tom's team won. We met Tom and his team.
     [The wife|1] left. We met [[her|2 1] husband|3]. [He|4 3] sat. => ... The husband sat.
     [Hull University|1] grew, and [it|2 1] hired. => ... and Hull University hired.
     [Man|1] jailed in Hull. [A man|2 1] was jailed after [he|3 2] stole. => ... after the man stole.
@@ -97,6 +108,21 @@ def test_full_names_on_request(parser):
     [Young people|1] came. We saw [their|2 1] tents. => ... We saw young people's tents.
     We met [the pa- the painter|1]. [He|2 1] sat. => ... The painter sat.
     We read [the pre- and postwar diary|1]. [It|2 1] was dull. => ... The pre- and postwar diary was dull.
+    [Nearly all senators|1] came. [They|2 1] sat. => ... The senators sat.
+    As [each task|1] becomes narrow, [it|2 1] bores us. => ... the task bores us.
+    We kept [all these masks|1]. [They|2 1] shone. => ... These masks shone.
+    [All of our plans|1] were good, but [they|2 1] failed. => ... but our plans failed.
+    We read [the setup, or opening line|1]. [It|2 1] was dull. => ... The setup was dull.
+    We saw [the girl back on Earth|1]. [She|2 1] sat. => ... The girl sat.
+    We saw the [bankruptcy court|1]. [It|2 1] sat. => ... The bankruptcy court sat.
+    Alas, [poor fellow|1]! We pitied [him|2 1]. => ... We pitied the poor fellow.
+    We met [the fellow|1], and [he|2 1] ran. => ... and the fellow ran.
+    We met "[Deep Throat|1]". We asked [him|2 1]. => ... We asked Deep Throat.
+    [The treasury of the Delian League|1] lost [its|2 1] gold. => ... lost the treasury's gold.
+    [Tom|1] glanced at the small table near [him|2 1]. => ... the small table near Tom.
+    [Ada|1] knows. Ask [her|2 1] first. => ... Ask Ada first.
+    [Ada|1] ran. We gazed at [her|2 1] dark, young limbs. => ... at Ada's dark, young limbs.
+    [The old priest at the church|1] fed [[his|2 1] rabbits|3]. [They|4 3] ate. => ... The old priest's rabbits ate.
     [Tom|1] lives on [his|2 1] own land. => Tom lives on Tom's own land.
 """)  # noqa: E501
 def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
@@ -111,7 +137,19 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     We rang the [office|1] phone number. [It|2 1] was shut.
     We saw [Tom's wife's dog|1]. [It|2 1] sat.
     How [This Man|1] Did It With [His|2 1] Dog
-    [Nearly all senators|1] came. [They|2 1] sat.
+    [Not all senators|1] came. [They|2 1] sat.
+    [Ada, Tom and Eve|1] sold [their|2 1] boat.
+    [[Tom|1] and [his|2] team|3] kept [their|4 3] nerve.
+    [The French|1] sold [their|2 1] ships.
+    [Tens of thousands of tourists and residents|1] left [their|2 1] homes.
+    We fear [these wild|1], hairy men. [They|2 1] bite.
+    We met [a tiny number|1] of bishops. [They|2 1] sat.
+    We like [the, uh, program|1]. [It|2 1] is long.
+    [Hero of the story|1] was a cook. [He|2 1] sat.
+    We like the Institute of Chinese Studies [Building|1]. [It|2 1] is tall.
+    We met Tom [and Ada Quill|1] when [they|2 1] came.
+    [Ada|1] had a son. It was [her|2 1] first.
+    [The plan|1] failed. [It|2 1] is clear that nobody read a page.
     [The wife|1] saw [her|2 1] husband.
     [Tom|1] lives on [his|2 1] own.
     [Tom|1], [he|2 1] left.

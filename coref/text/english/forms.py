@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from coref.document import Document, Span
 from coref.text.english import lexicon
+from coref.text.english.common import common_words
 from coref.text.english.cores import SHORT_WORDS
 from coref.text.english.lexicon import folded, word_set
 from coref.text.english.phrases import Kind, Phrase, analyse
 from coref.text.english.titles import HE_TITLES, RANKS, SHE_TITLES
-from coref.text.english.words import is_capitalised, relation, sentence_of, spelling, tag
+from coref.text.english.words import BREAKS, is_capitalised, opens_sentence, relation, sentence_of, spelling, tag
 
 LONGEST_NAME = 2 * SHORT_WORDS  # in words
 
 _ADJECTIVE = re.compile(r"(?:an|ish|ese|ch|ic|iss|al|ous|ive|ern|i)$")
-_DEGREES = word_set("nearly almost so too how very not")
+_DEGREES = word_set("so too how very not")
+_PLACING = word_set("along back down out over together up")  # "his girl back on Earth"
 _PAIRS = ("()", "[]", "{}", "“”", "<>")
 _HYPHENATED = re.compile(r"-[^\W\d]")
 _CUT_OFF = re.compile(r"[^\W\d]- \Z")
@@ -47,9 +49,61 @@ def form_of(name: str) -> Form:
 
 
 def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
-    """The phrase, with its core cut to what is pasted: "a guy named Mario" gives "Mario"."""
-    if phrase.kind not in (Kind.NAME, Kind.NOUN) or phrase.coordinated:
+    """The phrase, with its core fitted to what is pasted: "a guy named Mario" gives "Mario"."""
+    if phrase.kind not in (Kind.NAME, Kind.NOUN):
+        return _noun_within(document, phrase, person)
+    if phrase.coordinated:
+        return _without_gloss(document, phrase, person)
+    phrase = _cut(document, phrase, person)
+    start, end = phrase.core
+    if start == phrase.words.start and _has_lost_a_word(document, phrase, person):
+        return replace(phrase, core=Span(start - 1, end))
+    return phrase
+
+
+def _noun_within(document: Document, phrase: Phrase, person: bool) -> Phrase:
+    """Of "all of our plans", and of "the tools built into cars" when it is parsed as a clause."""
+    start, end = phrase.words
+    first = spelling(document, start)
+    if first in ("all", "both") and spelling(document, start + 1) == "of" and start + 2 < end:
+        start += 2
+    elif first == "the" and tag(document, phrase.head) in ("VBD", "VBN"):
+        end = phrase.head
+    else:
         return phrase
+    inner = analyse(document, document.char_span((start, end)), person)
+    if inner and inner.kind is Kind.NOUN and tag(document, inner.head) in ("NN", "NNS"):
+        return replace(as_name(document, inner, person), words=phrase.words)
+    return phrase
+
+
+def _without_gloss(document: Document, phrase: Phrase, person: bool) -> Phrase:
+    """As the parse has it, "dill, or Anethum" is a list."""
+    start, end = phrase.core
+    mark = next((word for word in range(phrase.head, end) if document.words[word] in BREAKS), end)
+    if mark < end and spelling(document, mark + 1) == "or":
+        before = analyse(document, document.char_span((start, mark)), person)
+        return replace(before, words=phrase.words) if before else phrase
+    return phrase
+
+
+def _has_lost_a_word(document: Document, phrase: Phrase, person: bool) -> bool:
+    """As the mentions in "the [Invisible Man]" and "Vasily [Egorovich Raev]" have."""
+    words, (start, end) = document.words, phrase.core
+    before = spelling(document, start - 1)
+    if before == "the":
+        goes_on = tag(document, end).startswith(("NN", "JJ", "HYPH", "CC", "VBG", "VBN", "CD"))
+        return not goes_on and relation(document, phrase.head) != "compound"
+    if not (person and phrase.kind is Kind.NAME and before.isalpha() and words[start - 1].istitle()):
+        return False
+    if document.text[document.word_chars[start - 1].end : document.word_chars[start].start] != " ":
+        return False
+    joined = relation(document, start) == "flat" or (start == 1 and end - start > 1)
+    common = before in RANKS or before in common_words() or _ADJECTIVE.search(before)
+    return joined and tag(document, start - 1) == "NNP" and not common
+
+
+def _cut(document: Document, phrase: Phrase, person: bool) -> Phrase:
     start, end = phrase.core
     for word in reversed(range(start, end - 1)):
         if _is_cut_off(document, word):  # "the pa- the painter"
@@ -72,7 +126,9 @@ def as_name(document: Document, phrase: Phrase, person: bool) -> Phrase:
         clause = form in lexicon.ARTICLES and tag(document, word - 1).startswith("NN")
         clause = clause and not person  # "Peter the Great", but "the bill the House passed"
         stressing = form.endswith(("self", "selves")) or document.words[word] == "alone"
-        if stressing or (person and form == "'s") or clause:
+        placing = form in _PLACING or (form == "as" and tag(document, word + 1) == "DT")
+        placing = placing and word == phrase.head + 1 and document.words[word].islower()
+        if stressing or placing or (person and form == "'s") or clause:
             return replace(phrase, core=Span(start, word))
     return phrase
 
@@ -103,19 +159,25 @@ def can_name(document: Document, phrase: Phrase) -> bool:
     if any(text.count(pair[0]) != text.count(pair[1]) for pair in _PAIRS) or text.count('"') % 2:
         return False
     faults = (_is_fragment, _repeats_itself, _is_adjective, _is_quantified, _is_in_headline)
-    return not any(fault(document, phrase) for fault in faults)
+    return not any(fault(document, phrase) for fault in (*faults, _is_role))
 
 
 def _is_fragment(document: Document, phrase: Phrase) -> bool:
     """Cut short, as in "Great" of "Great Britain" and "the suit of woolly"."""
     last, words = phrase.core.end - 1, document.words
-    if words[last] in "([{#*|/\\:;,=" or (last == phrase.core.start and len(words[last]) == 1):
+    initial = last == phrase.core.start and len(words[last].rstrip(".")) == 1
+    if words[last] in "([{#*|/\\:;,=" or initial or words[last - 1 : last + 1] == ("&", "amp"):
         return True
     if _HYPHENATED.match(document.text, document.word_chars[last].end):
         return True  # "brother" of "brother-in-law"
     if phrase.kind is Kind.NOUN:
         if last == phrase.head and _only_modifies(document, last):
             return True
+        first, after = spelling(document, phrase.core.start), spelling(document, last + 1)
+        if spelling(document, last) in lexicon.AMOUNTS and after == "of":
+            return True  # "a tiny number"
+        if first in ("these", "those") and tag(document, last) in ("NN", "JJ") and after == ",":
+            return True  # "these wild" of "these wild, hairy men"
         numbered = last + 1 < phrase.words.end and tag(document, last + 1) == "CD"
         unfinished = tag(document, last) in ("JJ", "JJS", "DT", "IN", "CC", "RB", "WDT")
         return (last > phrase.head and (numbered or unfinished)) or (
@@ -130,15 +192,19 @@ def _is_fragment(document: Document, phrase: Phrase) -> bool:
 
 def _only_modifies(document: Document, word: int) -> bool:
     """As "centre" does in "the centre phone number", and "tall" in "a tall, thin man"."""
-    if tag(document, word) == "JJ":
-        return relation(document, word) == "amod"
-    noun = tag(document, word + 1) in ("NN", "NNS") and spelling(document, word + 2) != "n't"
+    if tag(document, word) in ("JJ", "JJR"):
+        listed = tag(document, word + 1) in (",", "CC") and tag(document, word + 2)[:2] == "JJ"
+        return listed or relation(document, word) == "amod"
+    negated = spelling(document, word + 2) == "n't"  # the "ca" of "can't" may be tagged a noun
+    noun = tag(document, word + 1) in ("NN", "NNS") and not negated
     return noun and relation(document, word) == "compound"
 
 
 def _repeats_itself(document: Document, phrase: Phrase) -> bool:
     """As in a false start, or where a heading runs into its text: "Ada Quill Ada Quill"."""
     words = [word for word in range(*phrase.core) if document.words[word][0].isalpha()]
+    if any(document.words[word] in ("uh", "um") for word in words):
+        return True
     if any(spelling(document, a) == spelling(document, b) for a, b in pairwise(words)):
         return True
     nouns = [spelling(document, word) for word in words if tag(document, word).startswith("NN")]
@@ -146,11 +212,10 @@ def _repeats_itself(document: Document, phrase: Phrase) -> bool:
 
 
 def _is_quantified(document: Document, phrase: Phrase) -> bool:
-    """Repeated, "nearly all senators" or "so many men" would not be the same people."""
+    """Repeated, "not all senators" or "how many men" would not be the same people."""
     before = [spelling(document, word) for word in range(phrase.core.start, phrase.head)]
-    return before[:1] == ["all"] or (
-        len(before) > 1 and before[1] in ("all", "many", "few", "every") and before[0] in _DEGREES
-    )
+    quantified = len(before) > 1 and before[1] in ("all", "many", "few", "every")
+    return quantified and before[0] in _DEGREES
 
 
 def _is_adjective(document: Document, phrase: Phrase) -> bool:
@@ -166,3 +231,11 @@ def _is_in_headline(document: Document, phrase: Phrase) -> bool:
     """As "This Man" is, which only a headline's capitals make look like a name."""
     points = spelling(document, phrase.core.start) in lexicon.DEMONSTRATIVES
     return points and phrase.kind is Kind.NAME and is_capitalised(document.words[phrase.core.start])
+
+
+def _is_role(document: Document, phrase: Phrase) -> bool:
+    """As "Hero of the story" is, which only its place in the sentence makes look like a name."""
+    start, end = phrase.core
+    words = document.words[start:end]
+    lower = words[1:2] == ("of",) and not any(map(is_capitalised, words[1:]))
+    return phrase.kind is Kind.NAME and lower and opens_sentence(document, start)

@@ -97,3 +97,9 @@ FEMALE_NOUNS = word_set(
 MONTHS = word_set(
     "january february march april may june july august september october november december"
 )
+COUNTS = word_set("tens dozens scores hundreds thousands millions billions")
+# These say little without the "of" that follows them.
+AMOUNTS = COUNTS | word_set(
+    """amount bunch couple handful kind lot majority most number one pair part percent rest sort
+    type variety"""
+)
