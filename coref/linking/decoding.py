@@ -18,8 +18,8 @@ from coref.result.edits import WORDING, Guess
 from coref.result.resolution import Resolution
 from coref.settings.calibration import Evidence, name_weights
 from coref.settings.config import PredictConfig
-from coref.text.english.forms import as_name
 from coref.text.english.naming import firmest_use, is_person
+from coref.text.english.pasting import as_name
 from coref.text.english.phrases import Kind, Phrase, analyse
 
 # Where the network favoured an impossible antecedent, its runners-up are not to be trusted

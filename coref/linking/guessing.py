@@ -15,6 +15,7 @@ from coref.document import Document, Span
 from coref.linking.clustering import Choices, Traits
 from coref.linking.confidence import logistic
 from coref.linking.grammar import family_of, name_form
+from coref.linking.partial_names import is_headline, is_part_of_a_list, is_tail, lacks_article
 from coref.linking.reach import Label, reach, with_later_names
 from coref.result.edits import Guess
 from coref.settings.calibration import NameEvidence
@@ -28,6 +29,7 @@ from coref.text.english.words import (
     is_pronoun,
     opens_sentence,
     relation,
+    sentence_of,
     spelling,
     tag,
 )
@@ -41,7 +43,7 @@ SUREST = 0.995
 # What a name is worth beside a likelier one: "Ada" says more than "the painter", and the
 # cluster's own name keeps the text consistent. Neither is worth much more doubt.
 PROPER_WORTH, OWN_WORTH = 0.12, 0.03
-_IN_A_NAME = ("compound", "flat")
+_ANYBODY = lexicon.MALE_NOUNS | lexicon.FEMALE_NOUNS
 _NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other", "each", "every"}
 
 
@@ -123,13 +125,18 @@ class _Weigher:
         own, chances = self.labels.get(self.linked.cluster(span)), self.reached.get(span, {})
         likely = [label for label, chance in chances.items() if chance >= LEAST_REACH]
         likely = sorted(likely, key=lambda label: -chances[label])[:MOST_NAMES]
-        taken: list[Label] = []
+        taken: dict[Label, Span] = {}
         for label in [*likely, *filter(None, [own])]:
             name = self._use(span, label)
-            if any(_same(label, other) for other in taken) or not self._may_be(span, name):
-                continue
-            taken.append(label)
-            worth = PROPER_WORTH * label.proper + OWN_WORTH * bool(own and _same(label, own))
+            if not any(_same(label, other) for other in taken) and self._may_be(span, name):
+                taken[label] = name
+        # In "the firm said that Norvik would pay", a reader would see two companies.
+        opening = sentence_of(self.document, span.start).start
+        here = {label for label, name in taken.items() if opening <= name.start < span.start}
+        named = {label for label in taken if label.proper}
+        better = here if here and family and not here & named else named
+        for label, name in taken.items():
+            worth = PROPER_WORTH * (label in better) + OWN_WORTH * bool(own and _same(label, own))
             yield Candidate(span, name, worth, self._evidence(span, name))
 
     def _label(self, phrase: Phrase) -> Label | None:
@@ -157,16 +164,11 @@ class _Weigher:
             key=lambda use: (
                 cluster(use) != cluster(span),
                 use not in self.linked.naming,
-                not label.proper and self._is_headline(use),
+                not label.proper and is_headline(self.document, self.linked.phrases[use]),
                 use > span,
                 abs(use.end - span.start),
             ),
         )
-
-    def _is_headline(self, description: Span) -> bool:
-        """Whether a description may have lost its article, as in "Parents sue school"."""
-        first = self.linked.phrases[description].core.start
-        return is_capitalised(self.document.words[first]) and tag(self.document, first)[:2] == "NN"
 
     def _may_be(self, span: Span, name: Span) -> bool:
         label, family = self.labels[name], self.families[span]
@@ -176,28 +178,19 @@ class _Weigher:
         bare = source.core.start == source.head and spelling(self.document, source.head) != "one"
         if family in ("he", "she") and not label.proper and bare:
             return False  # "madam" only addresses someone, and "member of the club" is a role
-        if family and label.proper and (self._lacks_article(name) or self._is_common(name)):
+        if (
+            family
+            and label.proper
+            and (lacks_article(self.document, source) or self._is_common(name))
+        ):
             return False
-        if family not in ("he", "she") and label.proper and self._is_tail(name):
+        if family not in ("he", "she") and label.proper and is_tail(self.document, source):
             return False
-        if family == "they" and (self._opens_a_list(name, span) or self._is_listed(name)):
+        if family == "they" and is_part_of_a_list(self.document, source, span):
             return False
         # Of two mentions that must differ, only the likelier may have the name.
         chance = self._chance(span, label)
         return all(self._chance(other, label) < chance for other in self.linked.apart.get(span, ()))
-
-    def _lacks_article(self, name: Span) -> bool:
-        """As the "Englishman" of "a young Englishman" does."""
-        document, (start, end) = self.document, self.linked.phrases[name].core
-        before = start - 1 - (tag(document, start - 1) in ("JJ", "VBN"))
-        return end - start == 1 and spelling(document, before) in ("a", "an", "the")
-
-    def _is_tail(self, name: Span) -> bool:
-        """As the "Holdings" of "Norvik Holdings" is."""
-        document, (start, end) = self.document, self.linked.phrases[name].core
-        joined = tag(document, start - 1)[:3] == "NNP" and not opens_sentence(document, start)
-        common = spelling(document, start) in common_words()
-        return end - start == 1 and joined and (common or relation(document, start - 1) in _IN_A_NAME)
 
     def _is_common(self, name: Span) -> bool:
         """As the "Man" of "Man jailed" is, whom the story goes on to call "a man"."""
@@ -214,42 +207,28 @@ class _Weigher:
             if spelling(self.document, phrase.core.start) in ("a", "an")
         }
 
-    def _opens_a_list(self, name: Span, pronoun: Span) -> bool:
-        """After "the men and the woman", a "they" is seldom the men alone."""
-        document, head = self.document, self.linked.phrases[name].head
-        if not document.syntax or spelling(document, name.end) != "and":
-            return False
-        last = document.syntax.heads[name.end]
-        listed = document.syntax.heads[last] == head and tag(document, last).startswith("NN")
-        return listed and last < pronoun.start
-
-    def _is_listed(self, name: Span) -> bool:
-        """As one name of "Ada, Tom and Eve" is, whatever the parse says."""
-        phrase, words = self.linked.phrases[name], self.document.words
-        others = {words[word] for word in range(*phrase.words) if word not in range(*phrase.core)}
-        alone = phrase.kind is Kind.NAME and not phrase.coordinated
-        joins = others & {",", "and"}
-        return alone and bool(joins) and all(map(is_capitalised, others - joins))
-
     def _says_more(self, span: Span, name: Span) -> bool:
         """Whether a description is a bare one, like "the firm", and the name a true one."""
         document, phrases = self.document, self.linked.phrases
         phrase, source = phrases[span], phrases[name]
         words = document.words[phrase.core.start + 1 : phrase.core.end]
         bare = phrase.head == phrase.core.end - 1 and not any(map(is_capitalised, words))
+        bare = bare and "same" not in words
         form = self.labels[name].key
         if not bare or not isinstance(form, Form) or tag(document, phrase.head) != "NN":
             return False
         if len(range(*source.core)) > SHORT_WORDS:
             return False  # a writer says "the court" so as not to repeat such a name
         # A heading's "Fund" is only "the fund" again.
-        shouted = len(document.words[source.head]) > 5 and document.words[source.head].isupper()
+        word = document.words[source.head]
+        shouted = word.isupper() and (len(word) > 5 or word.lower() in common_words())
         proper = tag(document, source.head).startswith("NNP") and not shouted
         owned = is_pronoun(document, source.core.start)
         # "The world" is not the World Health Organisation, as "the party" is the Labour Party.
         noun = spelling(document, phrase.head)
         modifies = noun in form.parts and noun != spelling(document, source.head)
-        return proper and not (owned or modifies or form.parts <= self.lower_case)
+        headline = self._is_common(name) or form.parts <= _ANYBODY
+        return proper and not (owned or modifies or headline or form.parts <= self.lower_case)
 
     @cached_property
     def lower_case(self) -> set[str]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from coref.document import Document, Span
 from coref.rewriting.entities import Entities
 from coref.text.english import lexicon
+from coref.text.english.forms import is_quoted_name
 from coref.text.english.lexicon import folded, word_set
 from coref.text.english.phrases import Kind, Phrase
 from coref.text.english.words import (
@@ -33,6 +34,7 @@ _KIN = word_set(
     brother brothers sister sisters nephew niece friend friends heir heirs"""
 )
 _SHORT_OWNER = re.compile(r"(?:\S+ ){1,2}of \S+")
+_COUNTED = re.compile(rf"the (?:{'|'.join(sorted(lexicon.COUNTS))}|bunch) of ([a-z]+)")
 _DEFINITE = lexicon.DEMONSTRATIVES | {"the"}
 _ANYBODY = word_set("man men woman women boy boys girl girls person people")
 _VAGUE = word_set("one ones thing things kind sort part")
@@ -123,15 +125,20 @@ class Descriptions:
         if first in ("a", "an") and rest.startswith(('"', "“")):
             return f"the {rest}"
         opens = first == "The" and not spelling(document, start - 1).isalpha()  # after a dateline
-        owns = first in ("My", "Our", "Your") and rest[:1].islower()
+        opens = opens and not is_quoted_name(document, phrase)
+        points = (
+            first in ("My", "Our", "Your", "This", "That", "These", "Those") and rest[:1].islower()
+        )
         common = phrase.kind is Kind.NOUN and rest.islower() and opens_sentence(document, start)
         known = first.lower() in self._words or _PLAIN_ADJECTIVE.fullmatch(first)
         common = common and first.istitle() and bool(known)
-        return f"{first.lower()} {rest}" if opens or owns or common else text
+        return f"{first.lower()} {rest}" if opens or points or common else text
 
     def as_owner(self, text: str, phrase: Phrase, revised: bool) -> str:
         """A description that can take "'s", as "the patients with rare diseases" cannot."""
         document = self._document
+        if revised and (counted := _COUNTED.fullmatch(text)):
+            return f"the {counted[1]}"
         head = re.search(rf"\b{re.escape(document.words[phrase.head])}\b", text, re.IGNORECASE)
         # "The sons of the miller's dog" and "the wife of Tom's dog" belong to someone else.
         # So may "the treasury of the league's gold", but not "the rest of the crew's".

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from coref.document import Document, Span
 from coref.result.entity import Entity
 from coref.result.resolution import Cluster
-from coref.text.english.forms import as_name, can_name
+from coref.text.english.forms import can_name
 from coref.text.english.naming import pronoun_families
+from coref.text.english.pasting import as_name
 from coref.text.english.phrases import Kind, Phrase, analyse
 from coref.text.english.words import one_line
 

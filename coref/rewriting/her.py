@@ -55,6 +55,9 @@ _SURELY_AN_ADVERB = re.compile(r".+(?:[cdeghkmnstx]|ef|ful)ly")  # unlike "lily"
 def her_owns(document: Document, word: int, verbs: Verbs, revised: bool) -> bool | None:
     """Unless the words around it show which it is, tag and tree must agree. None if they do not."""
     before, following = spelling(document, word - 1), spelling(document, word + 1)
+    paired = revised and (following, spelling(document, word + 2)) == ("and", "her")
+    if paired and "POS" in (tag(document, word + 4), tag(document, word + 5)):
+        return None  # "her and her son's lives"
     if following in _NEVER_POSSESSED or not following:
         return False
     if following == "own" or (document.words[word] == "Her" and following.isalpha()):
@@ -98,10 +101,10 @@ def _opens_a_noun_phrase(document: Document, word: int) -> bool:
     if tag(document, word - 1)[:2] == "VB" or spelling(document, word - 1) in _BEFORE_A_CLAUSE:
         return False
     noun = word + 1
-    while noun > word + 1 and tag(document, noun) in (",", "HYPH") or tag(document, noun) == "JJ":
+    while tag(document, noun) in (",", "HYPH", "JJ"):
         noun += 1
     timed = spelling(document, noun) in _TIMES | _PERIODS  # "heard from her last week"
-    return noun > word + 1 and tag(document, noun) in ("NN", "NNS") and not timed
+    return tag(document, word + 1) == "JJ" and tag(document, noun) in ("NN", "NNS") and not timed
 
 
 def _receives(document: Document, word: int, last: int, verbs: Verbs) -> bool:

@@ -25,10 +25,12 @@ from coref.rewriting.verbs import Verbs
 from coref.rewriting.wording import Name, Wording
 from coref.text.english import lexicon
 from coref.text.english.lexicon import PRONOUNS, word_set
-from coref.text.english.phrases import Kind, Phrase, analyse
-from coref.text.english.words import is_pronoun, spelling, tag, with_words
+from coref.text.english.phrases import Kind, Phrase, analyse, mention_kind
+from coref.text.english.words import is_pronoun, sentence_of, spelling, tag, with_words
 from coref.text.given import protected_spans
 
+# A description that stays still says something, so replacing it should risk less.
+NOUN_THRESHOLD = 0.85
 _EQUATING = word_set("am is are was were be been 's 're 'm not n't called named known as ( :")
 
 
@@ -86,6 +88,8 @@ class _Rewriter:
         self.document, self.options, self.guessed = document, options, guesses is not None
         self.entities = Entities(document, clusters, self.guessed, options.entities)
         self.revised = self.guessed and options.wording >= 2
+        raised = self.revised and options.min_probability is None
+        self.least_for_nouns = NOUN_THRESHOLD if raised else 0.0
         self.pronouns = Pronouns(document, Wording(document, self.revised), Verbs(document))
         if guesses is None:
             self.choices = from_clusters(document, clusters)
@@ -117,6 +121,8 @@ class _Rewriter:
             if phrase is None or not (phrase.kind is Kind.PRONOUN or self.options.noun_phrases):
                 continue
             for choice, name in self.names.each(self._offered(span)):
+                if phrase.kind is not Kind.PRONOUN and choice.probability < self.least_for_nouns:
+                    continue
                 if made := list(self._replace(span, phrase, choice, name)):
                     edits += made
                     break
@@ -144,17 +150,23 @@ class _Rewriter:
 
     def _offered(self, span: Span) -> list[Choice]:
         settled = self.guessed and self.options.min_probability is None
-        return [
+        offered = [
             choice
             for choice in self.choices.get(span, ())
             if choice.probability >= self.options.least or (choice.speaker and settled)
         ]
+        if self.revised and self.options.noun_phrases:  # a description may be gone from the text
+            offered.sort(key=lambda choice: mention_kind(self.document, choice.name) is Kind.NOUN)
+        return offered
 
     def _replace(self, span: Span, phrase: Phrase, choice: Choice, name: Name) -> Iterator[Edit]:
         pronoun, whole = PRONOUNS.get(self._word(phrase.head)), name.text
         personal = choice.speaker or (pronoun and pronoun.family in ("he", "she"))
         if self.shortening and personal and name.proper and not self.options.full_names:
             if self.revised and not choice.speaker:
+                opening = self.document.char_span(sentence_of(self.document, phrase.head)).start
+                if opening <= choice.name.start < span.start:  # so it has just been given in full
+                    self.shortening.note(whole, span.start)
                 name = replace(name, text=self.shortening.plain(whole, span.start))
             else:
                 name = replace(name, text=self.shortening.familiar(whole, span.start, whole))

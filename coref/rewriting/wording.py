@@ -8,9 +8,10 @@ from functools import cached_property
 
 from coref.document import Document
 from coref.text.english import lexicon
+from coref.text.english.forms import is_quoted_name
 from coref.text.english.lexicon import folded
 from coref.text.english.phrases import Kind, Phrase
-from coref.text.english.words import opens_sentence, tag
+from coref.text.english.words import opens_sentence, spelling, tag
 
 # Once introduced, "a parent" is "the parent" and "several parents" are "the parents".
 _INDEFINITE = re.compile(
@@ -27,11 +28,11 @@ _BODIES = "Act|Agency|Association|Board|Commission|Committee|Council|Department|
 _TAKES_ARTICLE = re.compile(
     rf"(?!(?:The|This|That|My|Our|Your|His|Her|Its|Their) )(?=[A-Z])(?:[A-Z][\w-]* )*"
     rf"(?:(?<= )(?:{_BODIES})|(?:{_BODIES}|Battle|Government|Republic|Treaty|University) of .+)"
+    r"|U\.?[KNS]\.?|U\.?S\.?A\.?|EU|United (?:Kingdom|Nations|States)|Netherlands|Philippines"
 )
 _SHORT_PAIR = re.compile(r"(?:[^\s,]+ ){1,2}(?:and|&) (?!(?:his|her|its|their) )\S+(?: \S+)?")
 _PLAIN_PLURAL = re.compile(r".* [a-z-]+(?<![isu'’])s")
 _LONGEST_OWNER = 5  # words, if it has an "of"
-_QUOTES = ('"', "“", "`", "``", "'", "‘")
 _ADDRESS = re.compile(r"\S*(?:@|://)\w|www\.")
 _MEASURES = lexicon.word_set("lot couple number plenty")
 _FEW = lexicon.word_set("two three four")
@@ -91,12 +92,7 @@ class Wording:
         """A short name as it would be repeated; None if it picks out nothing in particular."""
         first = phrase.core.start
         word = folded(self.document.words[first])
-        # In "Deep Throat", a quotation mark may be all that suggests a sentence's capital.
-        in_name = phrase.kind is Kind.NAME and tag(self.document, first)[:2] in ("JJ", "VB")
-        in_name = in_name and self.document.words[first - 1] in _QUOTES
-        article = word in ("a", "an") and phrase.kind is Kind.NOUN
-        lowered = self._has_sentence_capital(first)
-        if (lowered and not in_name) or article if self.revised else lowered:
+        if self._loses_its_capital(phrase):
             text = text[0].lower() + text[1:]
         common = text[0].islower() or phrase.kind is Kind.NOUN  # unlike "All Saints"
         if self.revised and common and (whole := _WHOLE_KIND.match(text)):
@@ -143,7 +139,8 @@ class Wording:
         if first == "the" and phrase.head == phrase.core.start + 1 and head in _PEOPLES:
             return called_they
         if phrase.kind is Kind.NAME:
-            return head_tag in ("NNPS", "NNS") or (first == "the" and looks_plural)
+            plural = head_tag in ("NNPS", "NNS") or (head == "police" and called_they)
+            return plural or (first == "the" and looks_plural)
         if head_tag == "JJ":  # "the poor", but also "the latter"
             return called_they or not self.revised
         return head_tag in ("NNS", "NNPS") or head in ("people", "police")
@@ -159,7 +156,19 @@ class Wording:
             return False
         head = folded(self.document.words[phrase.head])
         no_noun = tag(self.document, phrase.head) in ("JJ", "CD") or head in _PEOPLES | _FEW
-        return not ((name.plural or head in _FEW) and no_noun and name.text.lower().endswith(head) and head[-1] != "s")
+        return not (
+            (name.plural or head in _FEW)
+            and no_noun
+            and name.text.lower().endswith(head)
+            and head[-1] != "s"
+        )
+
+    def _loses_its_capital(self, phrase: Phrase) -> bool:
+        document, first = self.document, phrase.core.start
+        if self.revised and phrase.kind is Kind.NOUN and spelling(document, first) in ("a", "an"):
+            return True
+        quoted = is_quoted_name(document, phrase)
+        return self._has_sentence_capital(first) and not (self.revised and quoted)
 
     def _has_sentence_capital(self, word: int) -> bool:
         """Whether a word has a capital only because it opens a sentence.

@@ -56,6 +56,7 @@ def check(parser, markup, expected, **options):
     Vasily [Egorovich Raev|1] was a painter. [He|2 1] sat and [he|3 2] ate. => ... Vasily Egorovich Raev sat and Raev ate.
     On Tuesday [Tom Orrin|1] came. [He|2 1] sat. => ... came. Tom Orrin sat.
     "[Invisible Man|1]!" We saw [the Invisible Man|2 1]. [He|3 2] ran. => ... The Invisible Man ran.
+    [Ada Jane Quill|1] is known for [her|2 1] maps. => ... known for Quill's maps.
     Try [Tom Orrin from Hull University|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Tom ate.
 """)  # noqa: E501
 def test_the_shortest_clear_name(parser, markup, expected):
@@ -123,6 +124,12 @@ def test_full_names_on_request(parser):
     [Ada|1] knows. Ask [her|2 1] first. => ... Ask Ada first.
     [Ada|1] ran. We gazed at [her|2 1] dark, young limbs. => ... at Ada's dark, young limbs.
     [The old priest at the church|1] fed [[his|2 1] rabbits|3]. [They|4 3] ate. => ... The old priest's rabbits ate.
+    We saw "[The Rival|1]". We liked [it|2 1]. => ... We liked The Rival.
+    We saw it--[This man|1] is a pest, and [he|2 1] knows. => ... and this man knows.
+    [Police|1] said [they|2 1] were looking. => Police said Police were looking.
+    [Thousands of people|1] told [their|2 1] stories. => ... told the people's stories.
+    [UK|1] grows. We like [it|2 1]. => ... We like the UK.
+    We like [Norvik|1]. [The firm|2 1] said that [it|3 2] grew. [It|4 3] hired. => ... The firm said that the firm grew. Norvik hired.
     [Tom|1] lives on [his|2 1] own land. => Tom lives on Tom's own land.
 """)  # noqa: E501
 def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
@@ -148,6 +155,7 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     [Hero of the story|1] was a cook. [He|2 1] sat.
     We like the Institute of Chinese Studies [Building|1]. [It|2 1] is tall.
     We met Tom [and Ada Quill|1] when [they|2 1] came.
+    [Ada|1] wept. It spoilt [her|2 1] and her late son's lives.
     [Ada|1] had a son. It was [her|2 1] first.
     [The plan|1] failed. [It|2 1] is clear that nobody read a page.
     [The wife|1] saw [her|2 1] husband.
@@ -180,7 +188,11 @@ def test_a_name_that_does_not_fit_gives_way_to_the_next(parser):
 @cases("""
     We like [Norvik|1]. [The company|2 1] grew. => ... Norvik grew.
     We met [Ada Quill|1]. [The painter|2 1]'s dog barked. => ... Ada Quill's dog barked.
-    We like [Norvik|1]. [The company|2 1=.6] grew.
+    [Apple|1] sued. [The company|2 1] won. => Apple sued. Apple won.
+    We like [Norvik|1]. [The company|2 1=.8] grew.
+    [FIRE|1] guts shop. Crews fought [the blaze|2 1].
+    [Man|1] jailed in Hull. [The defendant|2 1] wept.
+    We like [Norvik|1]. Tom joined [the same firm|2 1].
     We saw [a van|1]. [The vehicle|2 1] stalled.
     We rang [the World Health Organisation|1]. [The world|2 1] waited.
     We rang [the High Court of Appeal of New Leeds|1]. [The court|2 1] sat.
@@ -188,6 +200,16 @@ def test_a_name_that_does_not_fit_gives_way_to_the_next(parser):
 def test_noun_phrases_take_only_a_sure_proper_name(parser, markup, expected):
     check(parser, markup, expected, noun_phrases=True)
     check(parser, markup, "")
+
+
+def test_a_pronoun_follows_a_description_that_is_replaced(parser):
+    markup = "We like [Norvik|1]. [The firm|2 1] said that [it|3 2] grew."
+    check(parser, markup, "... Norvik said that Norvik grew.", noun_phrases=True)
+
+
+def test_a_callers_threshold_holds_for_descriptions_too(parser):
+    markup = "We like [Norvik|1]. [The company|2 1=.8] grew."
+    check(parser, markup, "... Norvik grew.", noun_phrases=True, min_probability=0.75)
 
 
 @pytest.mark.parametrize(
