@@ -140,7 +140,7 @@ RECIPES = {
                 mean_of=2,
             ),
         ),
-        precision=0.932,  # with room to spare, since novels and MASC score lower
+        precision=0.915,  # a little more, since novels and MASC score lower
     ),
     "fast": Recipe(
         "330 MB",

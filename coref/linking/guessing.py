@@ -15,7 +15,13 @@ from coref.document import Document, Span
 from coref.linking.clustering import Choices, Traits
 from coref.linking.confidence import logistic
 from coref.linking.grammar import family_of, name_form
-from coref.linking.partial_names import is_headline, is_part_of_a_list, is_tail, lacks_article
+from coref.linking.partial_names import (
+    is_headline,
+    is_part_of_a_list,
+    is_tail,
+    lacks_article,
+    names_nobody,
+)
 from coref.linking.reach import Label, reach, with_later_names
 from coref.result.edits import Guess
 from coref.settings.calibration import NameEvidence
@@ -40,10 +46,9 @@ LEAST_REACH = 0.05
 LEAST_RUNNER_UP = 0.3  # a mention's best guess is stored however unlikely it is
 NEAR_USES = 8
 SUREST = 0.995
-# What a name is worth beside a likelier one: "Ada" says more than "the painter", and the
-# cluster's own name keeps the text consistent. Neither is worth much more doubt.
-PROPER_WORTH, OWN_WORTH = 0.12, 0.03
-_ANYBODY = lexicon.MALE_NOUNS | lexicon.FEMALE_NOUNS
+# What a name is worth beside a likelier one: "Ada" says more than "the painter", while the
+# sentence's own description and the cluster's own name keep the text consistent.
+PROPER_WORTH, NEAR_WORTH, OWN_WORTH = 0.12, 0.06, 0.03
 _NAMES_NOBODY = lexicon.QUANTIFIERS - {"some", "several", "many", "other", "each", "every"}
 
 
@@ -136,7 +141,9 @@ class _Weigher:
         named = {label for label in taken if label.proper}
         better = here if here and family and not here & named else named
         for label, name in taken.items():
-            worth = PROPER_WORTH * (label in better) + OWN_WORTH * bool(own and _same(label, own))
+            worth = (PROPER_WORTH if label.proper else NEAR_WORTH) * (
+                label in better
+            ) + OWN_WORTH * bool(own and _same(label, own))
             yield Candidate(span, name, worth, self._evidence(span, name))
 
     def _label(self, phrase: Phrase) -> Label | None:
@@ -184,6 +191,8 @@ class _Weigher:
             and (lacks_article(self.document, source) or self._is_common(name))
         ):
             return False
+        if family in ("he", "she", None) and label.proper and names_nobody(self.document, source):
+            return False
         if family not in ("he", "she") and label.proper and is_tail(self.document, source):
             return False
         if family == "they" and is_part_of_a_list(self.document, source, span):
@@ -227,7 +236,7 @@ class _Weigher:
         # "The world" is not the World Health Organisation, as "the party" is the Labour Party.
         noun = spelling(document, phrase.head)
         modifies = noun in form.parts and noun != spelling(document, source.head)
-        headline = self._is_common(name) or form.parts <= _ANYBODY
+        headline = self._is_common(name)
         return proper and not (owned or modifies or headline or form.parts <= self.lower_case)
 
     @cached_property

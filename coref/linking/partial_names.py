@@ -5,6 +5,8 @@ from coref.text.english.common import common_words
 from coref.text.english.phrases import Kind, Phrase
 from coref.text.english.words import is_capitalised, opens_sentence, relation, spelling, tag
 
+_ANYBODY = ("boy", "girl", "lady", "man", "woman")
+_LONGEST_HONOUR = 4
 _IN_A_NAME = ("compound", "flat")
 
 
@@ -24,10 +26,21 @@ def lacks_article(document: Document, name: Phrase) -> bool:
 def is_tail(document: Document, name: Phrase) -> bool:
     """As the "Holdings" of "Norvik Holdings" is."""
     start, end = name.core
-    if end - start > 1 or tag(document, start - 1)[:3] != "NNP" or opens_sentence(document, start):
+    if end - start > 1 or tag(document, start - 1)[:3] != "NNP":
         return False
-    common = spelling(document, start) in common_words()
-    return common or relation(document, start - 1) in _IN_A_NAME
+    gap = document.text[document.word_chars[start - 1].end : document.word_chars[start].start]
+    if spelling(document, start) in common_words():
+        return "\n" not in gap or not opens_sentence(document, start)
+    return relation(document, start - 1) in _IN_A_NAME and not opens_sentence(document, start)
+
+
+def names_nobody(document: Document, name: Phrase) -> bool:
+    """As a headline's "Woman" does, and the honour in "Ada Quill, OBE"."""
+    start, end = name.core
+    word = document.words[start]
+    follows = spelling(document, start - 1) == "," and tag(document, start - 2) == "NNP"
+    honour = follows and word.isupper() and len(word) <= _LONGEST_HONOUR
+    return end - start == 1 and (honour or word.lower() in _ANYBODY)
 
 
 def is_part_of_a_list(document: Document, name: Phrase, pronoun: Span) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from coref.document import Document, Span
 from coref.rewriting.entities import Entities
 from coref.text.english import lexicon
+from coref.text.english.common import common_words
 from coref.text.english.forms import is_quoted_name
 from coref.text.english.lexicon import folded, word_set
 from coref.text.english.phrases import Kind, Phrase
@@ -38,10 +39,6 @@ _COUNTED = re.compile(rf"the (?:{'|'.join(sorted(lexicon.COUNTS))}|bunch) of ([a
 _DEFINITE = lexicon.DEMONSTRATIVES | {"the"}
 _ANYBODY = word_set("man men woman women boy boys girl girls person people")
 _VAGUE = word_set("one ones thing things kind sort part")
-_PLAIN_ADJECTIVE = re.compile(
-    r"[A-Z][a-z]{2,}(?:less|ful|ous|ible)|Bad|Big|Good|Great|High|Large|Little|Local|Low|Modern|New"
-    r"|Old|Older|Poor|Public|Small|Young|Younger"
-)
 _BEFORE_A_NAME = re.compile(r"the (?P<words>(?:[a-z][a-z-]*,? )+)(?P<name>[A-Z]\S* [A-Z].*)")
 _EPITHETS = word_set(
     """beautiful beloved celebrated controversial elegant famed famous historic huge iconic imposing
@@ -129,9 +126,10 @@ class Descriptions:
         points = (
             first in ("My", "Our", "Your", "This", "That", "These", "Those") and rest[:1].islower()
         )
-        common = phrase.kind is Kind.NOUN and rest.islower() and opens_sentence(document, start)
-        known = first.lower() in self._words or _PLAIN_ADJECTIVE.fullmatch(first)
-        common = common and first.istitle() and bool(known)
+        first_in_line = opens_sentence(document, start) or tag(document, start - 1) == "CD"
+        plain = rest.islower() or (rest[:1].islower() and tag(document, start) != "NNP")
+        common = phrase.kind is Kind.NOUN and plain and first_in_line and first.istitle()
+        common = common and (first.lower() in self._words or first.lower() in common_words())
         return f"{first.lower()} {rest}" if opens or points or common else text
 
     def as_owner(self, text: str, phrase: Phrase, revised: bool) -> str:

@@ -75,6 +75,8 @@ def her_owns(document: Document, word: int, verbs: Verbs, revised: bool) -> bool
         return True
     if by_tag != is_possessor(document, word):
         return None
+    if not by_tag and revised and _may_be_owned(document, word + 1):
+        return None
     if not by_tag:
         # Few verbs, and no preposition, have a noun just after their object: "finished her B.A."
         takes_two = before in _TWO_OBJECTS or before.startswith("call")
@@ -105,6 +107,13 @@ def _opens_a_noun_phrase(document: Document, word: int) -> bool:
         noun += 1
     timed = spelling(document, noun) in _TIMES | _PERIODS  # "heard from her last week"
     return tag(document, word + 1) == "JJ" and tag(document, noun) in ("NN", "NNS") and not timed
+
+
+def _may_be_owned(document: Document, word: int) -> bool:
+    """As in "hampered by her looks," and ", her winning smile", where the tagger sees a verb."""
+    kind, after = tag(document, word), tag(document, word + 1)
+    ends = after in (".", ",", ":") or (kind == "VBG" and after in ("NN", "NNS"))
+    return kind[:2] in ("VB", "JJ") and ends and tag(document, word - 2)[:2] != "VB"
 
 
 def _receives(document: Document, word: int, last: int, verbs: Verbs) -> bool:

@@ -15,7 +15,7 @@ _THAT = word_set("that like as")
 _BESIDE = word_set("with about around behind before beside near")
 _SPOUSES = word_set("husband wife")
 _BEFORE_OWN = word_set("on into hold holds held holding")
-_NEXT_WORDS = re.compile(r",?\s+(?:the\s+)?(.{0,80})", re.IGNORECASE | re.DOTALL)
+_NEXT_WORDS = re.compile(r"[_*]*,?\s+(?:the\s+)?(.{0,80})", re.IGNORECASE | re.DOTALL)
 _MOST_STEPS = 3  # from a word up to the verb whose subject it shares
 
 

@@ -113,8 +113,6 @@ class Names:
             text = self.wording.definite(phrase, text)
         if not text:
             return None
-        if self.wording.revised and phrase.kind is Kind.NOUN and self.entities.is_person(span):
-            text = self.wording.with_article(phrase, text)
         if single and not parts:
             plain = self.wording.revised and not self.full
             text = self._form(without_epithets(text, one_person) if plain else text, span)
@@ -122,6 +120,8 @@ class Names:
         if self.shortening:
             text = _SPOUSES.sub("the ", self.descriptions.in_mid_sentence(text, phrase))
             if phrase.kind is Kind.NOUN and not phrase.coordinated:
+                if self.wording.revised and self.entities.is_person(span):
+                    text = self.wording.with_article(phrase, text)
                 text = text if self.full else self.descriptions.briefest(text, phrase, span)
                 if self.wording.revised and not self.full:
                     text = self.descriptions.without_adjectives(text, phrase, span)

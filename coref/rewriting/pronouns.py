@@ -21,6 +21,7 @@ _CLITICS = word_set("'s 'd 'll 've 're 'm")
 _AUXILIARIES = word_set(
     "am is are was were do does did have has had can could will would shall should must ca wo ai"
 )
+_AFTER_IT_IS = word_set("at because been for from going just like not so to too with")
 _CLAUSES = word_set("csubj csubjpass ccomp advcl")
 _JOINED_BEFORE = re.compile(r"\w[-/'’]?\Z")
 _JOINED_AFTER = re.compile(r"[-/'’]?[^\W_]")
@@ -79,6 +80,7 @@ class Pronouns:
         written = self._word(word)
         form = PRONOUNS[written].form
         misspelt = written in ("its", "your", "their") and self._word(word + 1) in ARTICLES
+        misspelt = misspelt or (written == "its" and self._word(word + 1) in _AFTER_IT_IS)
         if form == "reflexive" or misspelt:  # "its a shame"
             return None
         owns: bool | None = form in ("possessive", "independent")

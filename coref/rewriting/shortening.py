@@ -19,6 +19,8 @@ from coref.text.english.words import PARTICLES, is_capitalised, opens_sentence, 
 
 # A document that calls someone by a short form this often has settled whom it means.
 SETTLED_USES = 3
+# A longer word may be an unknown title, as in "Superstar Ravi", so the surname is safer.
+LONGEST_FIRST_NAME = 8
 # A surname keeps one of these. "Sir" and "Aunt" go with a first name, so they stay as they are.
 _POLITE = word_set("mr mrs ms miss")
 # Without one of these, a name is that of the place: "Hull Park" is not "Hull".
@@ -122,7 +124,10 @@ class Shortening:
         if not usual or RANKS & set(bare[-len(own) :]) or _GENERATION.fullmatch(own[-1]):
             return " ".join(words)
         if not titles and len(own) == 2:
-            return self.familiar(" ".join(own), offset, name)
+            if len(own[0]) <= LONGEST_FIRST_NAME and not self._is_shared(own[0], form_of(name)):
+                return self.familiar(" ".join(own), offset, name)
+            if not own[1].istitle() or own[1].lower() in common_words():
+                return " ".join(own)
         kept = [word for word in words[: -len(own)][-1:] if folded(word).rstrip(".") in _POLITE]
         short, whole = " ".join([*kept, own[-1]]), " ".join([*kept, *own])
         again = (self._paragraph(offset), name) in self._pasted and own[-1].isalpha()

@@ -20,7 +20,8 @@ _INDEFINITE = re.compile(
     re.IGNORECASE,
 )
 _WHOLE_KIND = re.compile(
-    r"(?:nearly |almost )?(?:all|each|every) (?:(?=(the|these|those|my|y?our)\b)|(?!of ))", re.I
+    r"(?:nearly |almost )?(?:all|each|every) (?:(?=(th(?:e|is|at|ese|ose)|my|y?our)\b)|(?!of ))",
+    re.I,
 )
 _ROUGHLY = re.compile(r"(?:about|approximately|around|roughly|almost|nearly) ", re.IGNORECASE)
 # A heading or a list gives these without their article. An owner's name takes its place.
@@ -189,7 +190,7 @@ class Wording:
         if word_tag.startswith("NNP"):  # as the "Police" of "Police said" may be
             alone = not "".join(self.document.words[word + 1 : word + 2]).istitle()
             common = lower in self._inner_words and text not in self._inner_words
-            return self.revised and alone and common
+            return self.revised and alone and (common or lower == "police")
         if lower in self._inner_words or word_tag in ("CD", "VBG", "VBN"):
             return True
         if text in self._inner_words:

@@ -27,7 +27,8 @@ def check(parser, markup, expected, **options):
     [Nora Lindqvist|1] came. [Nora|2 1] sat. [She|3 2] ate. => ... Nora ate.
     [Nora Lindqvist|1] came. [Lindqvist|2 1] sat. [She|3 2] ate. => ... Lindqvist ate.
     [Nora Lindqvist|1] came. [She|2 1] sat and [she|3 2] ate. => ... Nora Lindqvist sat and Nora ate.
-    [Nora Lindqvist|1] met Nora Berg. [She|2 1] sat and [she|3 2] ate. => ... and Nora Lindqvist ate.
+    [Nora Lindqvist|1] met Nora Berg. [She|2 1] sat and [she|3 2] ate. => ... and Lindqvist ate.
+    [Nora Berg|1] met Nora Quill and Tom Berg. [She|2 1] sat and [she|3 2] ate. => ... and Nora Berg ate.
     We met [a guy named Mario|1]. [He|2 1] sat. => ... Mario sat.
     We saw [a big old grey rock|1]. [The rock|2 1] fell. [It|3 1] broke. => ... The rock broke.
     We saw [a big old grey rock|1]. [The rock|2 1] hit [a red rock|4]. [That rock|5 4] fell. [It|3 1] broke. => ... The big old grey rock broke.
@@ -57,6 +58,7 @@ def check(parser, markup, expected, **options):
     On Tuesday [Tom Orrin|1] came. [He|2 1] sat. => ... came. Tom Orrin sat.
     "[Invisible Man|1]!" We saw [the Invisible Man|2 1]. [He|3 2] ran. => ... The Invisible Man ran.
     [Ada Jane Quill|1] is known for [her|2 1] maps. => ... known for Quill's maps.
+    We met [Superstar Ravi|1]. [He|2 1] sat and [he|3 2] ate. => ... Superstar Ravi sat and Ravi ate.
     Try [Tom Orrin from Hull University|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Tom ate.
 """)  # noqa: E501
 def test_the_shortest_clear_name(parser, markup, expected):
@@ -111,6 +113,9 @@ def test_full_names_on_request(parser):
     We read [the pre- and postwar diary|1]. [It|2 1] was dull. => ... The pre- and postwar diary was dull.
     [Nearly all senators|1] came. [They|2 1] sat. => ... The senators sat.
     As [each task|1] becomes narrow, [it|2 1] bores us. => ... the task bores us.
+    We won [all this gold|1]. [It|2 1] shone. => ... This gold shone.
+    [Senior officer for Hull|1] spoke, and [she|2 1] left. => ... and the senior officer for Hull left.
+    We read [Ada Quill - Polish science fiction author|1] and [her|2 1] son. => ... and Ada's son.
     We kept [all these masks|1]. [They|2 1] shone. => ... These masks shone.
     [All of our plans|1] were good, but [they|2 1] failed. => ... but our plans failed.
     We read [the setup, or opening line|1]. [It|2 1] was dull. => ... The setup was dull.
@@ -126,7 +131,7 @@ def test_full_names_on_request(parser):
     [The old priest at the church|1] fed [[his|2 1] rabbits|3]. [They|4 3] ate. => ... The old priest's rabbits ate.
     We saw "[The Rival|1]". We liked [it|2 1]. => ... We liked The Rival.
     We saw it--[This man|1] is a pest, and [he|2 1] knows. => ... and this man knows.
-    [Police|1] said [they|2 1] were looking. => Police said Police were looking.
+    [Police|1] said [they|2 1] were looking. => Police said police were looking.
     [Thousands of people|1] told [their|2 1] stories. => ... told the people's stories.
     [UK|1] grows. We like [it|2 1]. => ... We like the UK.
     We like [Norvik|1]. [The firm|2 1] said that [it|3 2] grew. [It|4 3] hired. => ... The firm said that the firm grew. Norvik hired.
@@ -156,6 +161,11 @@ def test_a_name_is_worded_for_its_new_place(parser, markup, expected):
     We like the Institute of Chinese Studies [Building|1]. [It|2 1] is tall.
     We met Tom [and Ada Quill|1] when [they|2 1] came.
     [Ada|1] wept. It spoilt [her|2 1] and her late son's lives.
+    Use [the heater|1] if [its|2 1] from the side.
+    [Woman|1], 87, robbed in Hull. [She|2 1] is well.
+    We met Tom Orrin, [AM|1]. [He|2 1] sat.
+    We saw Gt/[Gt cells|1]. [They|2 1] died.
+    [Tom|1] begged. Yes, *[he|2 1]*, Tom, has begged.
     [Ada|1] had a son. It was [her|2 1] first.
     [The plan|1] failed. [It|2 1] is clear that nobody read a page.
     [The wife|1] saw [her|2 1] husband.
@@ -267,3 +277,15 @@ def test_a_result_without_guesses_keeps_its_old_wording(parser):
 def test_a_plural_name_that_is_also_called_his_takes_a_bare_apostrophe(parser):
     markup = "We paid [the Slovaks|1], and each took [his|2 1] horse. We heard [their|3 1] whips."
     assert scored(markup, parser).resolved_text().endswith("We heard the Slovaks' whips.")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '"You must come," went on [the old lady|1] to [her|2 1] maid.',
+        "[Ada|1] acted. The career, however, was hampered by [her|2 1] looks, Tom said.",
+    ],
+)
+def test_her_is_no_object_before_a_noun_that_is_tagged_a_verb(parser, markup):
+    rewrite = scored(markup, parser).rewrite()
+    assert all(edit.replacement.endswith("'s") for edit in rewrite.edits)

@@ -28,6 +28,7 @@ _DEGREES = word_set("so too how very not")
 _QUOTES = word_set("\" “ ” ` `` ' '' ‘")
 _PAIRS = ("()", "[]", "{}", "“”", "<>")
 _HYPHENATED = re.compile(r"-[^\W\d]")
+_SLASHED = re.compile(r"\w/")
 _WORD = re.compile(r"\w[\w'’-]*")
 
 
@@ -69,6 +70,9 @@ def _is_fragment(document: Document, phrase: Phrase) -> bool:
     initial = last == phrase.core.start and len(words[last].rstrip(".")) == 1
     if words[last] in "([{#*|/\\:;,=" or initial or words[last - 1 : last + 1] == ("&", "amp"):
         return True
+    first_char = document.word_chars[phrase.core.start].start
+    if _SLASHED.fullmatch(document.text, max(0, first_char - 2), first_char):
+        return True  # "Gt cells" of "Gt/Gt cells"
     if _HYPHENATED.match(document.text, document.word_chars[last].end):
         return True  # "brother" of "brother-in-law"
     if phrase.kind is Kind.NOUN:

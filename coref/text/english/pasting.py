@@ -117,7 +117,11 @@ def _is_cut_off(document: Document, word: int) -> bool:
 
 def _opens_aside(document: Document, word: int) -> bool:
     """As "who" does, and the comma in "Tom, her brother"."""
-    if (form := spelling(document, word)) != ",":
+    if (form := spelling(document, word)) in ("-", "–", "—"):
+        start, end = document.word_chars[word]
+        spaced = document.text[start - 1 : end + 1] == f" {form} "
+        return spaced and tag(document, word - 2) == tag(document, word - 1) == "NNP"
+    if form != ",":
         return form in ("which", "who")
     named = is_capitalised(document.words[word - 1]) and tag(document, word - 1)[:2] != "RB"
     return named and tag(document, word + 1) in ("DT", "PRP$")
