@@ -59,6 +59,7 @@ def check(parser, markup, expected, **options):
     "[Invisible Man|1]!" We saw [the Invisible Man|2 1]. [He|3 2] ran. => ... The Invisible Man ran.
     [Ada Jane Quill|1] is known for [her|2 1] maps. => ... known for Quill's maps.
     We met [Superstar Ravi|1]. [He|2 1] sat and [he|3 2] ate. => ... Superstar Ravi sat and Ravi ate.
+    After more than four hours of talks, [leading party figure Tom Orrin|1] told reporters. [He|2 1] sat. => ... reporters. Tom Orrin sat.
     Try [Tom Orrin from Hull University|1]. [He|2 1] sat and [he|3 2] ate. => ... Tom Orrin sat and Tom ate.
 """)  # noqa: E501
 def test_the_shortest_clear_name(parser, markup, expected):

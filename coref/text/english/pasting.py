@@ -89,6 +89,10 @@ def _cut(document: Document, phrase: Phrase, person: bool) -> Phrase:
             end += 1
         named = replace(phrase, kind=Kind.NAME, head=end - 1, core=Span(start, end))
         return named if end > start else phrase
+    rest = document.words[phrase.head + 1 : end]
+    if person and phrase.kind is Kind.NOUN and len(rest) > 1 and all(map(str.istitle, rest)):
+        # "Leading party figure Ada Quill", whatever the tags.
+        return replace(phrase, kind=Kind.NAME, head=end - 1, core=Span(phrase.head + 1, end))
     for word in range(start + 1, phrase.head):
         if _opens_aside(document, word):  # the parse took a word in it as head
             before = analyse(document, document.char_span((start, word)), person)
