@@ -114,6 +114,7 @@ RECIPES = {
             Stage(760, MORE_GOLD | {"gum": 2.6, "litbank": 0.8, "gap": 0.6}, {"given_share": 0.5}),
             Stage(720, MORE_GOLD | {"gum": 3.4, "litbank": 0.8, "gap": 0.6}),
         ),
+        precision=0.9,  # any higher, and it replaces little
         entities=False,
     ),
     "accurate": Recipe(

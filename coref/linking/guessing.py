@@ -22,7 +22,7 @@ from coref.linking.partial_names import (
     lacks_article,
     names_nobody,
 )
-from coref.linking.reach import Label, reach, with_later_names
+from coref.linking.reach import Label, favouring_near, reach, with_later_names
 from coref.result.edits import Guess
 from coref.settings.calibration import NameEvidence
 from coref.text.english import lexicon
@@ -116,7 +116,11 @@ class _Weigher:
         self.uses: dict[Label, list[Span]] = defaultdict(list)
         for span, label in self.labels.items():
             self.uses[label].append(span)
-        self.reached = with_later_names(reach(linked.choices, self.labels), self.labels)
+        self.choices = {
+            span: favouring_near(span, row) if self.families.get(span) in THIRD_PERSON else row
+            for span, row in linked.choices.items()
+        }
+        self.reached = with_later_names(reach(self.choices, self.labels), self.labels)
         # How often each name is expected to be called "he", "she" and so on.
         self.called: dict[Label, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         for span, family in self.families.items():
@@ -141,9 +145,8 @@ class _Weigher:
         named = {label for label in taken if label.proper}
         better = here if here and family and not here & named else named
         for label, name in taken.items():
-            worth = (PROPER_WORTH if label.proper else NEAR_WORTH) * (
-                label in better
-            ) + OWN_WORTH * bool(own and _same(label, own))
+            worth = (label in better) * (PROPER_WORTH if label.proper else NEAR_WORTH)
+            worth += OWN_WORTH * bool(own and _same(label, own))
             yield Candidate(span, name, worth, self._evidence(span, name))
 
     def _label(self, phrase: Phrase) -> Label | None:
@@ -185,11 +188,9 @@ class _Weigher:
         bare = source.core.start == source.head and spelling(self.document, source.head) != "one"
         if family in ("he", "she") and not label.proper and bare:
             return False  # "madam" only addresses someone, and "member of the club" is a role
-        if (
-            family
-            and label.proper
-            and (lacks_article(self.document, source) or self._is_common(name))
-        ):
+        if label.proper and self._is_common(name):
+            return False
+        if family and label.proper and lacks_article(self.document, source):
             return False
         if family in ("he", "she", None) and label.proper and names_nobody(self.document, source):
             return False
@@ -236,8 +237,7 @@ class _Weigher:
         # "The world" is not the World Health Organisation, as "the party" is the Labour Party.
         noun = spelling(document, phrase.head)
         modifies = noun in form.parts and noun != spelling(document, source.head)
-        headline = self._is_common(name)
-        return proper and not (owned or modifies or headline or form.parts <= self.lower_case)
+        return proper and not (owned or modifies or form.parts <= self.lower_case)
 
     @cached_property
     def lower_case(self) -> set[str]:
@@ -257,7 +257,7 @@ class _Weigher:
         aliases = {other for other in peers if cluster(self._use(span, other)) == cluster(name)}
         rivals = (p for other, p in peers.items() if not (other in aliases or _same(label, other)))
         named = sum(p for other, p in peers.items() if other.proper and other in aliases)
-        none, antecedents = self.linked.choices.get(span, Choices(1.0, ()))
+        none, antecedents = self.choices.get(span, Choices(1.0, ()))
         called: Counter[str] = Counter()
         for other in chances:
             if _same(label, other):

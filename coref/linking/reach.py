@@ -17,6 +17,7 @@ from coref.linking.clustering import Choices
 # Each span keeps this many of its likeliest ends, which makes memory linear in the text.
 MOST_ENDS = 12
 NEGLIGIBLE = 0.003
+HALVING_WORDS = 200  # this far back, an antecedent of a pronoun has half its weight
 
 
 class Label(NamedTuple):
@@ -27,6 +28,23 @@ class Label(NamedTuple):
 
 
 Reach = dict[Label | Span, float]  # a span stands for a chain that stops there, unnamed
+
+
+def favouring_near(pronoun: Span, choices: Choices) -> Choices:
+    """The same chance of a link, moved towards the nearer antecedents.
+
+    A long text has many an earlier "he", each of which takes a little of every later one. Along
+    a chain those losses would mount up, and a book would get fewer edits than its chapters.
+    """
+    weighed = [
+        (other, chance / (1 + ((pronoun.start - other.start) / HALVING_WORDS) ** 2))
+        for other, chance in choices.antecedents
+    ]
+    if not (total := sum(weight for _, weight in weighed)):
+        return choices
+    scale = sum(chance for _, chance in choices.antecedents) / total
+    weighed.sort(key=itemgetter(1), reverse=True)
+    return Choices(choices.none, tuple((other, weight * scale) for other, weight in weighed))
 
 
 def reach(choices: Mapping[Span, Choices], labels: Mapping[Span, Label]) -> dict[Span, Reach]:

@@ -36,6 +36,7 @@ _KIN = word_set(
 )
 _SHORT_OWNER = re.compile(r"(?:\S+ ){1,2}of \S+")
 _COUNTED = re.compile(rf"the (?:{'|'.join(sorted(lexicon.COUNTS))}|bunch) of ([a-z]+)")
+_POINTING = word_set("My Our Your This That These Those")
 _DEFINITE = lexicon.DEMONSTRATIVES | {"the"}
 _ANYBODY = word_set("man men woman women boy boys girl girls person people")
 _VAGUE = word_set("one ones thing things kind sort part")
@@ -123,9 +124,7 @@ class Descriptions:
             return f"the {rest}"
         opens = first == "The" and not spelling(document, start - 1).isalpha()  # after a dateline
         opens = opens and not is_quoted_name(document, phrase)
-        points = (
-            first in ("My", "Our", "Your", "This", "That", "These", "Those") and rest[:1].islower()
-        )
+        points = first in _POINTING and rest[:1].islower()
         first_in_line = opens_sentence(document, start) or tag(document, start - 1) == "CD"
         plain = rest.islower() or (rest[:1].islower() and tag(document, start) != "NNP")
         common = phrase.kind is Kind.NOUN and plain and first_in_line and first.istitle()

@@ -290,3 +290,12 @@ def test_a_plural_name_that_is_also_called_his_takes_a_bare_apostrophe(parser):
 def test_her_is_no_object_before_a_noun_that_is_tagged_a_verb(parser, markup):
     rewrite = scored(markup, parser).rewrite()
     assert all(edit.replacement.endswith("'s") for edit in rewrite.edits)
+
+
+def test_far_antecedents_do_not_drain_a_chain_of_pronouns(parser):
+    story = "[Ada|2] sat. " + " ".join(f"[She|{n} {n - 1}=.9 1=.1] ran." for n in range(3, 10))
+    near, far = (
+        scored(f"[Eve|1] left. {'Rain fell. ' * gap}{story}", parser).rewrite() for gap in (0, 500)
+    )
+    assert [edit.replacement for edit in far.edits] == ["Ada"] * 7
+    assert len(near.edits) == 3
