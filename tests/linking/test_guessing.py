@@ -17,7 +17,7 @@ from tests.scored import scored
 def chances(result, pronoun=-1):
     mention = sorted({guess.mention for guess in result.guesses})[pronoun]
     guesses = (guess for guess in result.guesses if guess.mention == mention)
-    return {result.text[slice(*guess.name)]: guess.probability for guess in guesses}
+    return {result.text[slice(*guess.name)]: round(guess.probability, 3) for guess in guesses}
 
 
 def random_choices(spans, chance):

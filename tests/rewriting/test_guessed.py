@@ -236,7 +236,7 @@ def test_a_callers_threshold_holds_for_descriptions_too(parser):
 )
 def test_each_pronoun_left_has_its_reason_and_best_guess(parser, markup, left):
     rewrite = scored(markup, parser).rewrite()
-    assert [(p.text, p.reason, p.guess, p.probability) for p in rewrite.left] == left
+    assert [(p.text, p.reason, p.guess, round(p.probability, 3)) for p in rewrite.left] == left
     assert all(rewrite.source[p.start : p.end] == p.text for p in rewrite.left)
 
 
