@@ -188,19 +188,22 @@ class _Weigher:
         bare = source.core.start == source.head and spelling(self.document, source.head) != "one"
         if family in ("he", "she") and not label.proper and bare:
             return False  # "madam" only addresses someone, and "member of the club" is a role
-        if label.proper and self._is_common(name):
-            return False
-        if family and label.proper and lacks_article(self.document, source):
-            return False
-        if family in ("he", "she", None) and label.proper and names_nobody(self.document, source):
-            return False
-        if family not in ("he", "she") and label.proper and is_tail(self.document, source):
+        if label.proper and self._only_looks_proper(name, family):
             return False
         if family == "they" and is_part_of_a_list(self.document, source, span):
             return False
         # Of two mentions that must differ, only the likelier may have the name.
         chance = self._chance(span, label)
         return all(self._chance(other, label) < chance for other in self.linked.apart.get(span, ()))
+
+    def _only_looks_proper(self, name: Span, family: str | None) -> bool:
+        document, source = self.document, self.linked.phrases[name]
+        return (
+            self._is_common(name)
+            or (family is not None and lacks_article(document, source))
+            or (family in ("he", "she", None) and names_nobody(document, source))
+            or (family not in ("he", "she") and is_tail(document, source))
+        )
 
     def _is_common(self, name: Span) -> bool:
         """As the "Man" of "Man jailed" is, whom the story goes on to call "a man"."""

@@ -75,9 +75,9 @@ def her_owns(document: Document, word: int, verbs: Verbs, revised: bool) -> bool
         return True
     if by_tag != is_possessor(document, word):
         return None
-    if not by_tag and revised and _may_be_owned(document, word + 1):
-        return None
     if not by_tag:
+        if revised and _may_be_owned(document, word + 1):
+            return None
         # Few verbs, and no preposition, have a noun just after their object: "finished her B.A."
         takes_two = before in _TWO_OBJECTS or before.startswith("call")
         timed = following in _TIMES and tag(document, word - 1) != "IN"

@@ -28,7 +28,7 @@ def needs_a_pronoun(
         _is_empty_it(document, word, verbs)
         or _is_on_their_own(document, word)
         or _resumes(document, word, entities)
-        or (_is_beside_its_subject(document, word, entities, verbs) and not (revised and modifies))
+        or (not (revised and modifies) and _is_beside_its_subject(document, word, entities, verbs))
     )
 
 

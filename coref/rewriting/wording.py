@@ -57,9 +57,9 @@ class Name:
     may_own: bool = True
 
     def as_owner(self) -> Name:
-        if self.owner in (None, "", self.text):
+        if not self.owner or self.owner == self.text:
             return self
-        return replace(self, text=self.owner or "", ends_in_plural=False)
+        return replace(self, text=self.owner, ends_in_plural=False)
 
 
 class Wording:

@@ -290,6 +290,7 @@ def test_a_plural_name_that_is_also_called_his_takes_a_bare_apostrophe(parser):
 def test_her_is_no_object_before_a_noun_that_is_tagged_a_verb(parser, markup):
     rewrite = scored(markup, parser).rewrite()
     assert all(edit.replacement.endswith("'s") for edit in rewrite.edits)
+    assert (rewrite.left[-1].text, rewrite.left[-1].reason) == ("her", "grammar")
 
 
 def test_far_antecedents_do_not_drain_a_chain_of_pronouns(parser):

@@ -60,8 +60,15 @@ def can_name(document: Document, phrase: Phrase) -> bool:
     text = document.text[slice(*document.char_span(phrase.core))]
     if any(text.count(pair[0]) != text.count(pair[1]) for pair in _PAIRS) or text.count('"') % 2:
         return False
-    faults = (_is_fragment, _repeats_itself, _is_adjective, _is_quantified, _is_in_headline)
-    return not any(fault(document, phrase) for fault in (*faults, _is_role))
+    faults = (
+        _is_fragment,
+        _repeats_itself,
+        _is_adjective,
+        _is_quantified,
+        _is_in_headline,
+        _is_role,
+    )
+    return not any(fault(document, phrase) for fault in faults)
 
 
 def _is_fragment(document: Document, phrase: Phrase) -> bool:
